@@ -1,0 +1,30 @@
+name: suanzi
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  # Build
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - libhwy>=1.4
+  - libboost-headers
+  - openblas
+  - nanobind>=2.12
+  - scikit-build-core
+  - dlpack
+  # Tests
+  - gtest
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - numpy>=2
+  - scipy
+  - mpmath
+  - ml_dtypes
+  - pytorch-cpu
+  # Lint
+  - clang-tools=22
+  - ruff
+  - mypy

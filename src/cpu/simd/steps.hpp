@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "math/opcode.hpp"
+#include "suanzi/dtype.hpp"
+
+// The precompiled SIMD steps that the tile interpreter strings together. Lookups return code for the best target
+// that this processor runs.
+namespace suanzi::cpu {
+
+// Computes `count` elements, of any number, and touches no byte past them. Operands are dense arrays at any
+// alignment, complex ones interleaved. Where bit i of `uniform` is set, in[i] is a single element that stands for
+// all. `out` may equal an operand with the same element size. A bool operand is true when its byte is not zero;
+// a bool result is 0 or 1.
+using Step = void (*)(void* out, const void* const* in, unsigned uniform, size_t count);
+
+// Requires accepts(opcode, operands).
+Step elementwise_step(Opcode opcode, DType operands);
+
+// Any two different dtypes, rounded once. Floats saturate to integers with NaN as 0, integers wrap to narrower
+// ones, and complex numbers lose their imaginary part, except towards bool.
+Step cast_step(DType from, DType to);
+
+}  // namespace suanzi::cpu

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder of tests/cpp.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cpp cpp/*)
+foreach(suite IN LISTS suites)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/${suite}/*.cpp)
+  add_executable(test_${suite} ${sources})
+  target_link_libraries(test_${suite} PRIVATE suanzi_engine GTest::gtest_main)
+  target_compile_options(test_${suite} PRIVATE -O1)
+  # GoogleTest needs the environment's libstdc++, which is newer than the compiler's and is found at run time.
+  target_link_options(test_${suite} PRIVATE LINKER:--allow-shlib-undefined)
+  add_test(NAME ${suite} COMMAND test_${suite})
+endforeach()
