@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "suanzi/device.hpp"
+#include "suanzi/dims.hpp"
+#include "suanzi/dtype.hpp"
+#include "suanzi/error.hpp"
+#include "suanzi/export.hpp"
+#include "suanzi/scalar.hpp"
+
+namespace suanzi {
+
+struct TensorState;
+
+// A shared handle to a strided array. Copies of the handle, and views, see the same memory. A handle's dtype, shape
+// and strides never change, so any number of threads may use one.
+//
+// An operator's last parameter `out`, where given, receives the result and is returned. It has the result's shape
+// and a dtype of the same or a later Kind. It may overlap the inputs, which are then read first, but not itself.
+class SUANZI_API Tensor {
+ public:
+  // Holds nothing. Only defined() may be asked of it.
+  Tensor() = default;
+  // A weak scalar, which takes on the precision of the tensors that it meets: float32 times 2.0 is float32.
+  Tensor(const Scalar& value);
+  template <Number T>
+  Tensor(T value) : Tensor(Scalar(value)) {}
+  explicit Tensor(std::shared_ptr<const TensorState> state) : state_(std::move(state)) {}
+
+  // Shares memory that someone else allocated. `data` is the element whose indices are all 0, aligned for the real
+  // type; `strides` count elements and may be zero or negative. `owner` is dropped with the last view.
+  static Tensor over(void* data, DType dtype, const Dims& shape, const Dims& strides, Device device = {},
+                     std::shared_ptr<const void> owner = nullptr, bool read_only = false);
+
+  bool defined() const { return state_ != nullptr; }
+  DType dtype() const;
+  Device device() const;
+  const Dims& shape() const;
+  const Dims& strides() const;
+  int ndim() const { return shape().size(); }
+  int64_t size() const;
+  void* data() const;
+  // Dense and row-major.
+  bool is_contiguous() const;
+  bool is_read_only() const;
+  bool is_weak() const;
+  // A traced tensor stands for a value in a graph, and has no memory.
+  bool is_traced() const;
+
+  // The only element, from any device.
+  Scalar item() const;
+
+  const std::shared_ptr<const TensorState>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<const TensorState> state_;
+};
+
+SUANZI_API Dims row_major_strides(const Dims& shape);
+
+}  // namespace suanzi

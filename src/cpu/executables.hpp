@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "plan/backend.hpp"
+#include "plan/kernel.hpp"
+
+namespace suanzi::cpu {
+
+std::unique_ptr<Executable> make_executable(const MapKernel& kernel);
+std::unique_ptr<Executable> make_executable(const ReduceKernel& kernel);
+std::unique_ptr<Executable> make_executable(const ScanKernel& kernel);
+std::unique_ptr<Executable> make_executable(const PadKernel& kernel);
+std::unique_ptr<Executable> make_executable(const MatmulKernel& kernel);
+std::unique_ptr<Executable> make_executable(const IndexedKernel& kernel);
+std::unique_ptr<Executable> make_executable(const NonzeroKernel& kernel);
+
+}  // namespace suanzi::cpu

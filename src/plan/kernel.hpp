@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "math/opcode.hpp"
+#include "suanzi/dims.hpp"
+#include "suanzi/dtype.hpp"
+#include "suanzi/padding.hpp"
+
+// What the planner asks of a back end, in terms that suit any device. No kernel is empty, and none holds an address.
+// A kernel's output overlaps none of its inputs, with one exception: a map may store exactly where it loads.
+namespace suanzi {
+
+// Stands for memory in which each int64 element holds its own position.
+inline constexpr int kPositions = -1;
+
+// The element at index i is buffers[buffer][offset + dot(i, strides)], counted in elements of `dtype`. Strides may be
+// zero or negative, except that an output never overlaps itself. A buffer is aligned for its real type only.
+struct Access {
+  int buffer;
+  DType dtype;
+  int64_t offset;
+  Dims strides;
+};
+
+struct Instruction {
+  enum class Kind : uint8_t { load, parameter, cast, elementwise };
+
+  Kind kind;
+  DType dtype;  // of the result
+  // The index into the program's loads, or into the frame's parameters.
+  int source = 0;
+  Opcode opcode = {};
+  // Earlier instructions: one for a cast, or as many as the opcode takes.
+  std::array<int, kMaxArity> operands = {};
+};
+
+inline int operand_count(const Instruction& instruction) {
+  if (instruction.kind == Instruction::Kind::elementwise) return traits_of(instruction.opcode).arity;
+  return instruction.kind == Instruction::Kind::cast ? 1 : 0;
+}
+
+// Values computed for each index of `shape`. Axes that can merge are merged, and there is at least one.
+struct Program {
+  Dims shape;
+  std::vector<Access> loads;
+  std::vector<Instruction> instructions;
+};
+
+// Stores a program's last value. The axes are in the order of the output's strides, largest first.
+struct MapKernel {
+  Program program;
+  Access out;
+};
+
+// Combines a program's last value along `axes`, where the output's strides are 0. The axes are in the order of the
+// largest load's strides. Float sums are pairwise or better, and the order depends on the kernel alone.
+struct ReduceKernel {
+  Program program;
+  Access out;
+  uint32_t axes;
+  Opcode combine;  // add, multiply, maximum or minimum
+};
+
+// Running sums along `axis`, as accurate as pairwise ones.
+struct ScanKernel {
+  Dims shape;
+  int axis;
+  Access in;
+  Access out;
+};
+
+// Neighbouring axes without padding are merged where strides allow.
+struct PadKernel {
+  Dims in_shape;
+  Dims out_shape;
+  Dims before;
+  PadMode mode;
+  Access in;
+  Access out;
+  // The constant mode's value: a parameter's index, or one element of memory.
+  std::variant<int, Access> fill;
+};
+
+// out[batch..., m, n] = a[batch..., m, k] times b[batch..., k, n]. Each access has the batch axes and then its two.
+struct MatmulKernel {
+  Dims batch;
+  int64_t m, n, k;
+  Access a;
+  Access b;
+  Access out;
+};
+
+// For each index i of `shape`, moves an element between values[i] and the table's element at i plus
+// the sum of selector[i] * stride. A negative selector counts from the end of its `length`. One out of range throws
+// out_of_range before anything is written. Where selectors repeat, the outcome is that of going in row-major order.
+struct IndexedKernel {
+  enum class Action : uint8_t { gather, assign, add };
+  struct Selector {
+    Access access;  // int64
+    int64_t length;
+    int64_t stride;
+  };
+
+  Action action;  // `add` never has a half type or bool
+  Dims shape;
+  Access table;
+  Access values;
+  std::vector<Selector> selectors;
+};
+
+// Writes the row-major positions of a mask's true elements as int64, and never more than `count` of them.
+struct NonzeroKernel {
+  Dims shape;
+  Access mask;
+  int64_t count;
+  Access out;
+};
+
+using Kernel = std::variant<MapKernel, ReduceKernel, ScanKernel, PadKernel, MatmulKernel, IndexedKernel, NonzeroKernel>;
+
+// Throws IndexedKernel's error.
+[[noreturn]] void refuse_index(int64_t index, int64_t length);
+
+}  // namespace suanzi
