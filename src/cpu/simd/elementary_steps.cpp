@@ -1,0 +1,36 @@
+// Steps for the real exponential, logarithmic and trigonometric functions, and the activations.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/elementary_steps.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/opcode_steps.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace suanzi::cpu::HWY_NAMESPACE {
+namespace formula {
+// clang-format off
+#include "math/coefficients.inc"
+#include "math/exponential.inc"
+#include "math/elu.inc"
+#include "math/logarithm.inc"
+#include "math/trigonometric.inc"
+// clang-format on
+}  // namespace formula
+
+Step find_elementary_step(Opcode opcode, DType operands) {
+  return formula::find_in_family<Family::elementary>(opcode, operands);
+}
+
+}  // namespace suanzi::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suanzi::cpu {
+
+HWY_EXPORT(find_elementary_step);
+Step elementary_step(Opcode opcode, DType operands) {
+  return HWY_DYNAMIC_DISPATCH(find_elementary_step)(opcode, operands);
+}
+
+}  // namespace suanzi::cpu
+#endif

@@ -1,0 +1,113 @@
+// The one loop that turns a formula into a step, for each SIMD target.
+#if defined(SUANZI_STEP_LOOP_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUANZI_STEP_LOOP_HPP
+#undef SUANZI_STEP_LOOP_HPP
+#else
+#define SUANZI_STEP_LOOP_HPP
+#endif
+
+#include <cstddef>
+#include <utility>
+
+#include "cpu/simd/step_tables.hpp"
+#include "cpu/simd/vocabulary.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace suanzi::cpu::HWY_NAMESPACE::formula {
+
+// The type of a dtype's lanes. Bools and half types are their bits.
+template <DType kDType>
+using LaneOf = hwy::If<
+    kind_of(kDType) >= Kind::floating && !is_half(kDType), hwy::If<real_type(kDType) == DType::float32, float, double>,
+    hwy::If<kind_of(kDType) == Kind::integer && !is_unsigned(kDType), hwy::SignedFromSize<size_of(real_type(kDType))>,
+            hwy::UnsignedFromSize<size_of(real_type(kDType))>>>;
+
+template <DType kDType, size_t N>
+using ValueOf = hwy::If<kind_of(kDType) == Kind::complex, Complex<Pack<LaneOf<kDType>, N>>, Pack<LaneOf<kDType>, N>>;
+
+constexpr DType unsigned_type(DType dtype) {
+  constexpr DType kBySize[] = {DType::uint8, DType::uint16, DType::uint32, DType::uint32, DType::uint64};
+  return kBySize[size_of(dtype) / 2];
+}
+
+// The elements in a block that fills `registers` registers with the given dtype's lanes. The baseline target only
+// has to be right, so it stays small.
+constexpr size_t block_lanes(DType widest, size_t registers) {
+  const size_t most = HWY_MAX_BYTES == 64 ? 4 : HWY_NATIVE_FMA ? 2 : 1;
+  return HWY_MIN(registers, most) * HWY_MAX_BYTES / size_of(real_type(widest));
+}
+
+template <size_t kWidth, size_t N>
+SUANZI_FORMULA void store(Mask<kWidth, N> mask, void* to) {
+  using Truth = Pack<hwy::UnsignedFromSize<kWidth>, N>;
+  store(convert<uint8_t>(select(mask, Truth(1), Truth(0))), to);
+}
+
+// Reads an operand a block at a time. A uniform one is spread over a block that is read again and again, so one loop
+// serves every mixture of operands.
+template <class V>
+struct Reader {
+  const std::byte* next;
+  size_t stride;
+
+  SUANZI_FORMULA Reader(const void* operand, bool uniform, size_t block_bytes, std::byte* spread)
+      : next(uniform ? spread : static_cast<const std::byte*>(operand)), stride(uniform ? 0 : block_bytes) {
+    if (uniform) store(load_uniform<V>(operand), spread);
+  }
+
+  SUANZI_FORMULA V read() {
+    const V value = load<V>(next);
+    next += stride;
+    return value;
+  }
+};
+
+template <class Formula, class... Operands>
+SUANZI_FORMULA void apply_to_blocks(std::byte* out, size_t blocks, size_t block_bytes, Operands... operands) {
+  for (; blocks != 0; --blocks, out += block_bytes) store(Formula::apply(operands.read()...), out);
+}
+
+// A uniform operand in registers, so that the compiler hoists whatever depends on such operands alone.
+template <class V>
+struct Parameter {
+  V value;
+  SUANZI_FORMULA V read() const { return value; }
+};
+
+// `Formula::apply` maps N lanes of each operand to N of the result. With Formula::kHasParameters, a second loop is
+// compiled for when all operands but the first are uniform.
+template <class Formula, size_t N, DType kResult, DType kFirst, DType... kRest>
+struct Loop {
+  static_assert(N * size_of(kResult) <= kMaxBlockBytes && N * size_of(kFirst) <= kMaxBlockBytes);
+
+  template <size_t... kIndex>
+  static SUANZI_FORMULA void run_blocks(std::byte* out, const void* const* in, unsigned uniform, size_t blocks,
+                                        std::index_sequence<kIndex...> /*of the rest*/) {
+    alignas(HWY_MAX_BYTES) std::byte spread[1 + sizeof...(kRest)][kMaxBlockBytes];
+    const Reader<ValueOf<kFirst, N>> first(in[0], (uniform & 1) != 0, N * size_of(kFirst), spread[0]);
+    if constexpr (Formula::kHasParameters) {
+      if ((uniform | 1) == (2U << sizeof...(kRest)) - 1) {
+        return apply_to_blocks<Formula>(
+            out, blocks, N * size_of(kResult), first,
+            Parameter<ValueOf<kRest, N>>{load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])}...);
+      }
+    }
+    apply_to_blocks<Formula>(out, blocks, N * size_of(kResult), first,
+                             Reader<ValueOf<kRest, N>>(in[kIndex + 1], (uniform >> (kIndex + 1) & 1) != 0,
+                                                       N * size_of(kRest), spread[kIndex + 1])...);
+  }
+
+  static void step(void* out, const void* const* in, unsigned uniform, size_t count) {
+    static constexpr BlockLayout kLayout = {
+        &step, N, 1 + sizeof...(kRest), size_of(kResult), {size_of(kFirst), size_of(kRest)...}};
+    // The last block goes first, while a uniform operand that `out` starts on is still intact.
+    if (count % N != 0) run_last_block(out, in, uniform, count, kLayout);
+    if (count < N) return;
+    run_blocks(static_cast<std::byte*>(out), in, uniform, count / N, std::make_index_sequence<sizeof...(kRest)>());
+  }
+};
+
+}  // namespace suanzi::cpu::HWY_NAMESPACE::formula
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,78 @@
+// Conversions between dtypes, each rounded once. Half types travel as their bits, in uint16_t lanes.
+
+// Between integers, float and double. Floats saturate to integers with NaN as 0, and integers wrap.
+template <class To, class V>
+SUANZI_FORMULA Like<To, V> cast(V x) {
+  using Result = Like<To, V>;
+  if constexpr (kIsFloat<V> && !kIsFloat<Result>) {
+    constexpr int kDigits = kLaneBits<Result> - (kIsSigned<Result> ? 1 : 0);
+    constexpr uint64_t kHighest = ~uint64_t{0} >> (64 - kDigits);
+    constexpr double kPastHighest = 2.0 * static_cast<double>(uint64_t{1} << (kDigits - 1));
+    const V floored = at_least(select(is_nan(x), V(0), x), V(kIsSigned<Result> ? -kPastHighest : 0.0));
+    if constexpr (kDigits <= kMantissaBits<V>) {
+      return convert<To>(at_most(floored, V(kHighest)));
+    } else if constexpr (kLaneBits<Result> != kLaneBits<V>) {
+      return cast<To>(convert<double>(x));
+    } else {
+      const auto past = x >= V(kPastHighest);
+      return select(past, Result(kHighest), convert<To>(select(past, V(0), floored)));
+    }
+  } else {
+    return convert<To>(x);
+  }
+}
+
+// x as a float that rounds to a half type just as x would: an inexact result has its last bit set.
+template <class V>
+SUANZI_FORMULA Like<float, V> float_rounded_to_odd(V x) {
+  if constexpr (kLaneBits<V> < 32 || (kIsFloat<V> && kIsSingle<V>)) {
+    return convert<float>(x);
+  } else if constexpr (kIsFloat<V>) {
+    // Keeps 13 bits, two more than float16 has, so that the conversion is exact well below bfloat16's subnormals.
+    const Bits<V> dropped = Bits<V>((uint64_t{1} << 40) - 1), bits = bits_of(x);
+    return convert<float>(from_bits<V>((bits | ((bits & dropped) + dropped)) & ~dropped));
+  } else if constexpr (kLaneBits<V> == 32) {
+    return float_rounded_to_odd(convert<double>(x));
+  } else {
+    const auto fits_double = bits_of(abs(x)) >> 53 == 0;
+    return float_rounded_to_odd(convert<double>(select(fits_double, x, (x | ((x & 2047) + 2047)) & ~V(2047))));
+  }
+}
+
+template <class V>
+SUANZI_FORMULA Like<uint16_t, V> to_float16(V x) {
+  if constexpr (kIsFloat<V>) {
+    return float16_bits(float_rounded_to_odd(x));
+  } else {
+    return float16_bits(convert<float>(x));  // An integer that float cannot hold overflows float16 anyway.
+  }
+}
+
+template <class V>
+SUANZI_FORMULA Like<uint16_t, V> to_bfloat16(V x) {
+  const auto single = float_rounded_to_odd(x);
+  const auto bits = bits_of(single);
+  const auto rounded = bits + 0x7fff + ((bits >> 16) & 1);
+  return convert<uint16_t>(select(is_nan(single), bits | 0x400000, rounded) >> 16);
+}
+
+template <class V>
+SUANZI_FORMULA Like<float, V> from_float16(V bits) {
+  return float16_value(bits);
+}
+
+template <class V>
+SUANZI_FORMULA Like<float, V> from_bfloat16(V bits) {
+  return reinterpret<float>(convert<uint32_t>(bits) << 16);
+}
+
+// A mask. NaN is true.
+template <class V>
+SUANZI_FORMULA auto to_bool(V x) {
+  return x != 0;
+}
+
+template <class V>
+SUANZI_FORMULA auto to_bool(Complex<V> z) {
+  return !is_zero(z);
+}

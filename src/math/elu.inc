@@ -1,0 +1,52 @@
+// The exponential linear units, over the whole range. Work on the parameters alone is hoisted when they are uniform.
+
+// 1.1 ULP.
+template <class V>
+SUANZI_FORMULA V elu(V x) {
+  return select(x < 0, expm1_of_nonpositive(x), x);
+}
+
+// 4 ULP. alpha is positive and finite.
+template <class V>
+SUANZI_FORMULA V celu(V x, V alpha) {
+  // x / alpha as two products. Rescaling keeps the reciprocal normal for every alpha.
+  const V rescale = select(alpha < 1, V(0x1p30), V(0x1p-30));
+  const V t = (x * rescale) * (1 / (alpha * rescale));
+  return select(t < -negligible<V>(), alpha * expm1_of_nonpositive(t), x);
+}
+
+// x = fraction * 2^exponent with |fraction| in [1, 2), for a finite x other than zero.
+template <class V>
+SUANZI_FORMULA Scaled<V> scaled_form(V x) {
+  const V exponent = exponent_of(x);
+  return {times_power_of_two(x, -exponent), exponent};
+}
+
+// For a growing exponential, or parameters whose products leave the range: exponents are carried separately.
+template <class V>
+SUANZI_OUTLINED V scaled_elu_at_extremes(V x, V alpha, V scale, V input_scale) {
+  const Scaled<V> a = scaled_form(alpha), s = scaled_form(scale), i = scaled_form(input_scale), v = scaled_form(x);
+  const Extended<V> t = exact_product(x, input_scale);
+  const V limit = 4 * exp_limit<V>();
+  const V correction = select(magnitude(t.hi) < limit, t.lo, V(0));
+  const Octaves<V> split = octaves(at_most(t.hi, limit));
+  const V m = expm1(t.hi);
+  const auto linear = magnitude(t.hi) < negligible<V>(), large = t.hi > 40;
+  const V curved = select(large, exp_near_zero(split.rest + correction), fma(m + 1, correction, m));
+  const V fraction =
+      select(linear, v.fraction * i.fraction, select(t.hi == infinity<V>() && is_infinite(x), t.hi, curved));
+  const V exponent = select(linear, v.exponent + i.exponent, select(large, split.n, V(0)));
+  const V result = times_any_power_of_two(a.fraction * s.fraction * fraction, a.exponent + s.exponent + exponent);
+  return select(x > 0, scale * x, result);
+}
+
+// x > 0 ? scale * x : alpha * scale * expm1(x * input_scale), within 4 ULP. alpha and input_scale are finite.
+template <class V>
+SUANZI_FORMULA V scaled_elu(V x, V alpha, V scale, V input_scale) {
+  const V gain = alpha * scale, slope = gain * input_scale, t = x * input_scale;
+  const V result = select(t < -negligible<V>(), gain * expm1_of_nonpositive(t), x * select(x > 0, scale, slope));
+  const auto normal = at_most(magnitude(gain), magnitude(slope)) >= smallest_normal<V>() && is_finite(slope);
+  const auto ordinary = input_scale > 0 && normal;
+  if (all(ordinary)) return result;
+  return select(ordinary, result, scaled_elu_at_extremes(x, alpha, scale, input_scale));
+}
