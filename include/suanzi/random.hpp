@@ -33,10 +33,12 @@ class Generator {
 // From low up to, but without, high. A complex dtype draws each part between the matching parts of the bounds.
 SUANZI_API Tensor uniform(const Dims& shape, const Scalar& low = 0, const Scalar& high = 1,
                           DType dtype = DType::float64, Seed seed = Seed::fresh(), Device device = {});
+// A complex dtype gives each part half of the variance.
 SUANZI_API Tensor normal(const Dims& shape, const Scalar& mean = 0, double deviation = 1, DType dtype = DType::float64,
                          Seed seed = Seed::fresh(), Device device = {});
 // 0 to count - 1, shuffled.
 SUANZI_API Tensor permutation(int64_t count, Seed seed = Seed::fresh(), Device device = {});
+inline constexpr int64_t kMaxSobolDimensions = 3667;
 // The first `count` points of Sobol's sequence in the unit cube, as [count, dimensions].
 SUANZI_API Tensor sobol(int64_t count, int64_t dimensions, bool scramble = true, DType dtype = DType::float64,
                         Seed seed = Seed::fresh(), Device device = {});

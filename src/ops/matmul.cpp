@@ -1,0 +1,99 @@
+#include "ops/matmul.hpp"
+
+#include "core/layout.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
+#include "ops/promotion.hpp"
+#include "suanzi/linalg.hpp"
+
+namespace suanzi {
+namespace {
+
+Dims batch_of(const Dims& shape) { return shape.range(0, std::max(shape.size() - 2, 0)); }
+
+Dims followed_by(Dims shape, std::initializer_list<int64_t> lengths) {
+  for (int64_t length : lengths) shape.push_back(length);
+  return shape;
+}
+
+void check_operands(const Dims& a, const Dims& b) {
+  const auto refuse = [&](const auto&... cause) {
+    fail(ErrorKind::dimensions_mismatch, "a has shape ", a, " and b has shape ", b, ", but ", cause...);
+  };
+  if (a.empty() || b.empty()) refuse("each needs at least one axis; use multiply for a scalar");
+  const int64_t rows = b[std::max(b.size() - 2, 0)];
+  if (a.back() != rows) refuse("a's ", a.back(), " columns must match b's ", rows, " rows");
+  for (int i = a.size() - 3, j = b.size() - 3; i >= 0 && j >= 0; --i, --j) {
+    if (a[i] != b[j] && a[i] != 1 && b[j] != 1) refuse("the axes before the last two must broadcast");
+  }
+}
+
+Tensor identity_like(const Tensor& x) {
+  const int64_t order = x.shape().back();
+  const Tensor on_diagonal = ir::elementwise(Opcode::equal, {ir::iota({order, 1}), ir::iota({1, order})});
+  return ir::broadcast(ir::cast(on_diagonal, x.dtype()), x.shape());
+}
+
+}  // namespace
+
+Tensor traced_multiply(const Tensor& a, const Tensor& b) {
+  return ir::elementwise(a.dtype() == DType::boolean ? Opcode::minimum : Opcode::multiply, {a, b});
+}
+
+Tensor traced_sum(const Tensor& x, uint32_t axes) {
+  return ir::reduce(x.dtype() == DType::boolean ? Opcode::maximum : Opcode::add, x, axes);
+}
+
+Tensor traced_matmul(const Tensor& a, const Tensor& b) {
+  const int64_t m = a.shape()[a.ndim() - 2], k = a.shape().back(), n = b.shape().back();
+  const Dims batch = broadcast_shapes(batch_of(a.shape()), batch_of(b.shape()));
+  const Dims shape = followed_by(batch, {m, n});
+  check_shape(shape, a.dtype());
+  if (k == 0 || element_count(shape) == 0) return ir::broadcast(ir::constant(false, a.dtype()), shape);
+  if (k == 1) return traced_multiply(a, b);
+
+  const Tensor left = ir::broadcast(a, followed_by(batch, {m, k}));
+  const Tensor right = ir::broadcast(b, followed_by(batch, {k, n}));
+  if (has_kind(kInexact, a.dtype())) return ir::matmul(left, right);
+
+  const Dims lead = batch.size() > kMaxBatchRank ? Dims{element_count(batch)} : batch;
+  const Tensor terms = traced_multiply(ir::reshape(left, followed_by(lead, {m, k, 1})),
+                                       ir::reshape(right, followed_by(lead, {1, k, n})));
+  return ir::reshape(traced_sum(terms, 1U << (lead.size() + 1)), shape);
+}
+
+Tensor matmul(const Tensor& a, const Tensor& b, const Tensor& out) {
+  const auto body = [](const Tensor& a, const Tensor& b) {
+    check_operands(a.shape(), b.shape());
+    const DType dtype = common_type({a, b});
+    Tensor left = convert(a, compute_type(dtype)), right = convert(b, compute_type(dtype));
+    if (a.ndim() == 1) left = ir::reshape(left, {1, a.size()});
+    if (b.ndim() == 1) right = ir::reshape(right, {b.size(), 1});
+    const Tensor product = traced_matmul(left, right);
+    Dims shape = product.shape();
+    if (a.ndim() == 1) shape.erase(shape.size() - 2);
+    if (b.ndim() == 1) shape.pop_back();
+    return ir::cast(ir::reshape(product, shape), dtype);
+  };
+  return Call("matmul").into(out).run(body, a, b);
+}
+
+Tensor linalg::matrix_power(const Tensor& x, int64_t n, const Tensor& out) {
+  const auto body = [n](const Tensor& x) {
+    if (x.ndim() < 2 || x.shape().back() != x.shape()[x.ndim() - 2]) {
+      fail(ErrorKind::dimensions_mismatch, "x has shape ", x.shape(), ", but must end in two axes of equal length");
+    }
+    if (n < 0) fail(ErrorKind::invalid_argument, "n is ", n, ", but must be 0 or more");
+    if (n == 0) return identity_like(x);
+    const Tensor base = convert(x, compute_type(x.dtype()));
+    Tensor power = base;
+    for (int bit = 62 - __builtin_clzll(n); bit >= 0; --bit) {
+      power = traced_matmul(power, power);
+      if ((n >> bit & 1) != 0) power = traced_matmul(power, base);
+    }
+    return ir::cast(power, x.dtype());
+  };
+  return Call("matrix_power").attr(n).into(out).run(body, x);
+}
+
+}  // namespace suanzi

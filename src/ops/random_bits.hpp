@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "suanzi/random.hpp"
+
+// What the random operators share.
+namespace suanzi::random {
+
+// Binary digits in the significand of a float dtype.
+constexpr int precision_of(DType dtype) {
+  if (is_half(dtype)) return dtype == DType::float16 ? 11 : 8;
+  return dtype == DType::float32 ? 24 : 53;
+}
+
+// The words of a seed's sequence from position `first` on.
+void fill_with_bits(std::span<uint64_t> words, uint64_t first, Seed seed);
+
+// A row-major tensor in host memory, even inside a trace.
+Tensor host_tensor(const Dims& shape, DType dtype);
+
+}  // namespace suanzi::random
