@@ -148,7 +148,8 @@ def table(name: str, comment: str, entry: Callable[[int, int], Real]) -> str:
 
 
 def inverse(i: int) -> Real:
-    return on_grid(1 / (1 + mp.mpf(i) / TABLE_SIZE), 6)
+    """The last is a power of two, so that logarithms just below 1 do not cancel."""
+    return on_grid(1 / (1 + mp.mpf(i) / TABLE_SIZE), 1 if i == TABLE_SIZE - 1 else 6)
 
 
 def short(value: Real, bits: int) -> Real:
@@ -217,11 +218,11 @@ SERIES = [
     ),
     Series(
         "narrow_log1p_series",
-        "(log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.022",
+        "(log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.0235",
         lambda x: (mp.log1p(x) - x + x**2 / 2) / x**3,
         lambda x: x**2,
-        -0.022,
-        (0.022, 0.022),
+        -0.0235,
+        (0.0235, 0.0235),
         (3, 8),
     ),
     Series(

@@ -89,14 +89,14 @@ SUANZI_FORMULA V atanh_series(V x) {
                 0x1.746644f1d4aeap-3, 0x1.39a12107c4a2fp-3, 0x1.2f0b67c61df3bp-3);
 }
 
-// (log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.022. Adds a relative error of 2^-33.0 or 2^-67.3.
+// (log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.0235. Adds a relative error of 2^-32.6 or 2^-66.4.
 template <class V>
 SUANZI_FORMULA V narrow_log1p_series(V x) {
   if constexpr (kIsSingle<V>) {
-    return horner(x, 0x1.555554p-2, -0x1.001262p-2, 0x1.99d3c6p-3);
+    return horner(x, 0x1.555554p-2, -0x1.0014fap-2, 0x1.99d56cp-3);
   } else {
-    return horner(x, 0x1.555555555554fp-2, -0x1.fffffffffffe8p-3, 0x1.99999999d76bap-3, -0x1.55555555ae695p-3,
-                  0x1.249243454a382p-3, -0x1.fffff209ed184p-4, 0x1.c78d13ca8c6fdp-4, -0x1.9a0d6586c4a6dp-4);
+    return horner(x, 0x1.555555555554bp-2, -0x1.fffffffffffdp-3, 0x1.99999999f39b9p-3, -0x1.55555555e8f02p-3,
+                  0x1.2492419378892p-3, -0x1.ffffec95a7005p-4, 0x1.c79c6d84443cp-4, -0x1.9a21cd47c98c7p-4);
   }
 }
 
@@ -196,12 +196,12 @@ SUANZI_TABLE float kShortInverse32[32] = {0x1p+0,    0x1.fp-1,  0x1.ep-1,  0x1.d
                                           0x1.a8p-1, 0x1.98p-1, 0x1.9p-1,  0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,
                                           0x1.68p-1, 0x1.6p-1,  0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
                                           0x1.38p-1, 0x1.3p-1,  0x1.28p-1, 0x1.28p-1, 0x1.2p-1,  0x1.18p-1, 0x1.18p-1,
-                                          0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1.08p-1};
+                                          0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1p-1};
 SUANZI_TABLE double kShortInverse64[32] = {0x1p+0,    0x1.fp-1,  0x1.ep-1,  0x1.d8p-1, 0x1.c8p-1, 0x1.b8p-1, 0x1.bp-1,
                                            0x1.a8p-1, 0x1.98p-1, 0x1.9p-1,  0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,
                                            0x1.68p-1, 0x1.6p-1,  0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
                                            0x1.38p-1, 0x1.3p-1,  0x1.28p-1, 0x1.28p-1, 0x1.2p-1,  0x1.18p-1, 0x1.18p-1,
-                                           0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1.08p-1};
+                                           0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1p-1};
 
 // 1 / (1 + i / 32) in six bits.
 template <class V>
@@ -217,7 +217,7 @@ SUANZI_TABLE float kLogHead32[32] = {
     0x0p+0,      0x1.042p-5,  0x1.086p-4,  0x1.4d3p-4,  0x1.da7p-4,  0x1.366p-3,  0x1.5bf8p-3, 0x1.824p-3,
     0x1.d1p-3,   0x1.f99p-3,  0x1.1178p-2, 0x1.2698p-2, 0x1.3c24p-2, 0x1.522cp-2, 0x1.68acp-2, 0x1.7fbp-2,
     0x1.973cp-2, 0x1.af54p-2, 0x1.c8p-2,   0x1.e148p-2, 0x1.fb34p-2, 0x1.fb34p-2, 0x1.0ae8p-1, 0x1.188ep-1,
-    0x1.188ep-1, 0x1.2696p-1, 0x1.3502p-1, 0x1.3502p-1, 0x1.43dap-1, 0x1.43dap-1, 0x1.5322p-1, 0x1.5322p-1};
+    0x1.188ep-1, 0x1.2696p-1, 0x1.3502p-1, 0x1.3502p-1, 0x1.43dap-1, 0x1.43dap-1, 0x1.5322p-1, 0x1.62e4p-1};
 SUANZI_TABLE double kLogHead64[32] = {0x0p+0,
                                       0x1.0415d89e78p-5,
                                       0x1.08598b59e4p-4,
@@ -249,7 +249,7 @@ SUANZI_TABLE double kLogHead64[32] = {0x0p+0,
                                       0x1.43d9ff2f92p-1,
                                       0x1.43d9ff2f92p-1,
                                       0x1.5322e268678p-1,
-                                      0x1.5322e268678p-1};
+                                      0x1.62e42fefa38p-1};
 
 // -log(short_inverse(i)) on a coarse grid.
 template <class V>
@@ -267,7 +267,7 @@ SUANZI_TABLE float kLogTail32[32] = {
     0x1.277334p-18,  -0x1.1f8c76p-18, 0x1.07d38ep-19,  -0x1.7109fap-20, -0x1.cbcecap-18, -0x1.6adb74p-18,
     -0x1.8e2eaap-20, 0x1.4344e4p-19,  0x1.8af7a4p-18,  0x1.8af7a4p-18,  -0x1.23a5f6p-18, 0x1.c81e48p-18,
     0x1.c81e48p-18,  0x1.089a6ep-20,  0x1.15b3b2p-18,  0x1.15b3b2p-18,  -0x1.a0db88p-26, -0x1.a0db88p-26,
-    0x1.c4d0dp-18,   0x1.c4d0dp-18};
+    0x1.c4d0dp-18,   0x1.7f7d1cp-20};
 SUANZI_TABLE double kLogTail64[32] = {0x0p+0,
                                       -0x1.dddc7f461c516p-44,
                                       -0x1.7e5dd7009902cp-46,
@@ -299,7 +299,7 @@ SUANZI_TABLE double kLogTail64[32] = {0x0p+0,
                                       0x1.e267b0b7efae1p-44,
                                       0x1.e267b0b7efae1p-44,
                                       0x1.5ccc45d257531p-47,
-                                      0x1.5ccc45d257531p-47};
+                                      0x1.ef35793c7673p-45};
 
 // The rest of it.
 template <class V>

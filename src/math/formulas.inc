@@ -43,4 +43,10 @@
 #include "math/elu.inc"
 #include "math/logarithm.inc"
 #include "math/trigonometric.inc"
+#include "math/division.inc"
+#include "math/pow.inc"
+#include "math/erf.inc"
+#include "math/gamma.inc"
+#include "math/complex_functions.inc"
+#include "math/complex_pow.inc"
 // clang-format on

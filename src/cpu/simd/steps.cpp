@@ -12,8 +12,12 @@ Step elementwise_step(Opcode opcode, DType operands) {
       return arithmetic_step(opcode, operands);
     case Family::elementary:
       return elementary_step(opcode, operands);
+    case Family::division:
+      return division_step(opcode, operands);
+    case Family::special:
+      return special_step(opcode, operands);
     default:
-      return nullptr;
+      return complex_step(opcode, operands);
   }
 }
 
