@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "suanzi/dtype.hpp"
+
+// The SIMD kernels that matrix products are built from. Each runs on one thread, on blocks that fit a cache.
+namespace suanzi::cpu {
+
+// The strides are in bytes.
+struct Matrix {
+  std::byte* data;
+  int64_t row;
+  int64_t column;
+
+  Matrix from(int64_t i, int64_t j) const { return {data + i * row + j * column, row, column}; }
+  Matrix transposed() const { return {data, column, row}; }
+};
+
+// c[m, n] = a[m, k] times b[k, n], or c plus that.
+struct Product {
+  Matrix a, b, c;
+  int64_t m, n, k;
+  bool accumulate = false;
+
+  Product transposed() const { return {b.transposed(), a.transposed(), c.transposed(), n, m, k, accumulate}; }
+};
+
+// The columns of b, cut into runs of a few vectors that start `stride` bytes apart.
+struct Panels {
+  int vectors;
+  int64_t stride;
+};
+
+struct MatmulSteps {
+  // Dot products are grouped by up to this many rows and columns, and the grouping decides the order of their sums.
+  static constexpr int kDotGroup = 4;
+
+  int element_bytes;
+  int lanes;  // elements in a vector
+  int most_panel_vectors;
+
+  // With the columns in the lanes. The rows of b and c are dense, and those of b can be read to a whole vector.
+  // Each element is summed in the order of k.
+  void (*by_columns)(const Product& product, Panels panels);
+  // With k in the lanes. The rows of a and the columns of b are dense.
+  void (*by_dots)(const Product& product);
+  // With separate products in the lanes: every element of the three matrices is a whole vector.
+  void (*by_batch)(const Product& product);
+  // Between any two layouts. With `pad`, the rows of `to` are dense, and are filled with zeros to a whole vector.
+  void (*copy)(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, bool pad);
+};
+
+// For float32, float64 and their complex dtypes, on the best target that this processor runs.
+const MatmulSteps& matmul_steps(DType dtype);
+
+}  // namespace suanzi::cpu
