@@ -11,3 +11,6 @@ foreach(suite IN LISTS suites)
   target_link_options(test_${suite} PRIVATE LINKER:--allow-shlib-undefined)
   add_test(NAME ${suite} COMMAND test_${suite})
 endforeach()
+
+add_executable(suanzi_sweep sweep/sweep.cpp)
+target_link_libraries(suanzi_sweep PRIVATE suanzi_engine)

@@ -168,7 +168,7 @@ SUANZI_FORMULA Complex<V> atan(Complex<V> z) {
   const V x = magnitude(z.re), y = magnitude(z.im), gap = 1 - y;
   V re = V(0.5) * atan2(x + x, fma(-x, x, fma(-y, y, V(1))));
   V im = V(0.25) * log1p(4 * y / fma(x, x, gap * gap));
-  const auto at_pole = gap == 0 && x < negligible<V>(), far = x > V(0x1p40) || y > V(0x1p40);
+  const auto at_pole = gap == 0 && x<negligible<V>(), far = x> V(0x1p56) || y > V(0x1p56);
   if (any(at_pole || far || isnan(z))) {
     const V modulus = abs(complex(x * V(0.5), y * V(0.5)));
     im = select(at_pole, V(0.5) * (V(kLn2) - log(x)), select(far, y * V(0.25) / modulus / modulus, im));

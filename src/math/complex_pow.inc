@@ -65,7 +65,8 @@ SUANZI_OUTLINED Complex<V> general_power(Complex<V> z, Complex<V> w) {
   if (!all(ordinary)) {
     // A zero part of w contributes nothing, even against an infinite logarithm.
     const Complex<V> log_z = log(z), zero = {V(0), V(0)};
-    const Complex<V> along = where(w.re == 0, zero, complex(w.re * log_z.re, select(log_z.im == 0, log_z.im, w.re * log_z.im)));
+    const Complex<V> along =
+        where(w.re == 0, zero, complex(w.re * log_z.re, select(log_z.im == 0, log_z.im, w.re * log_z.im)));
     head = where(ordinary, head, add(along, where(w.im == 0, zero, times_real(times_i(log_z), w.im))));
   }
   const V stretch = select(ordinary && magnitude(t.re.lo) < V(0x1p-30), t.re.lo, V(0));
@@ -94,7 +95,8 @@ SUANZI_OUTLINED Complex<V> integer_power(Complex<V> z, V n) {
 
 template <class V>
 SUANZI_FORMULA Complex<V> power_in_double(Complex<V> z, Complex<V> w) {
-  const auto by_squaring = w.im == 0 && round_down(w.re) == w.re && magnitude(w.re) <= 128 && isfinite(z) && !is_zero(z);
+  const auto by_squaring =
+      w.im == 0 && round_down(w.re) == w.re && magnitude(w.re) <= 128 && isfinite(z) && !is_zero(z);
   Complex<V> result = z;
   if (any(by_squaring)) result = integer_power(z, select(by_squaring, w.re, V(0)));
   if (!all(by_squaring)) result = where(by_squaring, result, general_power(z, w));

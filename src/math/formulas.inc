@@ -24,7 +24,7 @@
 //   square_root(x), magnitude(x), copy_sign(x, sign), is_nan(x)     on floats
 //   round_down(x), round_up(x), round_even(x)                       on floats
 //   times_power_of_two(x, n) for an integer n held in a V, with |n| <= 252 for float and 2044 for double. Rounded
-//                            once if x * 2^(n/2) is normal. n may be NaN if x is
+//                            once, as by ldexp. n may be NaN if x is
 //   convert<T>(x)            static_cast of each lane; a float must be in range for an integer T
 //   reinterpret<T>(x)        the same bits as lanes of type T
 //   multiply_low_words(a, b) the product of the low 32 bits of uint64_t lanes

@@ -62,7 +62,8 @@ SUANZI_FORMULA V gamma(V x) {
     }
     const Scaled<V> e = scaled_exp_of_product(V(1), exponent);
     const auto divides = small.divides == 1;
-    const V above = select(divides, e.fraction, e.fraction * small.product), below = select(divides, small.product, V(1));
+    const V above = select(divides, e.fraction, e.fraction * small.product),
+            below = select(divides, small.product, V(1));
     const V positive = copy_sign(times_power_of_two(above / below, e.exponent), x);
     if (!any(x < 0)) return positive;
     // Gamma(x) Gamma(-x) = -pi / (x sin(pi x)).

@@ -103,5 +103,6 @@ template <class V>
 SUANZI_FORMULA V power(V x, V exponent, V scale, V shift) {
   const V base = fma(x, scale, shift), result = power_of_magnitude(magnitude(base), exponent);
   if (!any(base < 0)) return result;
-  return select(base < 0, result * select(is_finite(exponent), power_of_minus_one(exponent), not_a_number<V>()), result);
+  return select(base < 0, result * select(is_finite(exponent), power_of_minus_one(exponent), not_a_number<V>()),
+                result);
 }

@@ -41,14 +41,16 @@ SUANZI_FORMULA Mask<sizeof(T), N> is_nan(Pack<T, N> a) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 SUANZI_BINARY_LEAF(times_power_of_two, hn::MulByFloorPow2(a.raw, b.raw))
 #else
-// Two factors, as one cannot span the range. Adding 1.5 * 2^mantissa leaves an integer in the low bits.
+// Two factors, as one cannot span the range. The last is as far from 1 as it can be, so that only it rounds.
 template <class T, size_t N>
 SUANZI_FORMULA Pack<T, N> times_power_of_two(Pack<T, N> x, Pack<T, N> n) {
-  constexpr int kMantissa = hwy::MantissaBits<T>();
-  constexpr uint64_t kTwoBiases = hwy::MaxExponentField<T>() - 1;
-  const auto both = reinterpret<hwy::MakeUnsigned<T>>(n + Pack<T, N>((uint64_t{3} << (kMantissa - 1)) + kTwoBiases));
-  const auto first = both >> 1;
-  return x * reinterpret<T>(first << kMantissa) * reinterpret<T>((both - first) << kMantissa);
+  using V = Pack<T, N>;
+  using Field = hwy::MakeUnsigned<T>;
+  constexpr int kMantissa = hwy::MantissaBits<T>(), kBias = hwy::MaxExponentField<T>() / 2;
+  const V to_field((uint64_t{3} << (kMantissa - 1)) + kBias);  // Adding it leaves an exponent field in the low bits.
+  const V last = at_most(at_least(n, V(1 - kBias)), V(kBias));
+  return x * reinterpret<T>(reinterpret<Field>(n - last + to_field) << kMantissa) *
+         reinterpret<T>(reinterpret<Field>(last + to_field) << kMantissa);
 }
 #endif
 
