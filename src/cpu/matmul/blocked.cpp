@@ -70,6 +70,8 @@ class Blocked final : public Method {
   int64_t panel_columns() const { return panel_vectors_ * steps_.lanes; }
   int64_t c_bytes() const { return problem_.shape.m * problem_.shape.n * size_; }
   int64_t packed_bytes(int64_t elements) const { return round_up(elements, steps_.lanes) * size_; }
+  // Dense columns stay columns, which saves transposing them, unless dot products need rows.
+  bool packs_columns_of_a() const { return !dots_ && problem_.shape.a.row == size_; }
 
   double matrix_cycles() const {
     const auto& [a, b, c, m, n, k, accumulate] = problem_.shape;
@@ -77,15 +79,16 @@ class Blocked final : public Method {
     double cycles = 60;
     if (dots_) {
       const double loads_per_product = 1.0 / std::min<int64_t>(m, 4) + 1.0 / std::min<int64_t>(n, 4);
-      cycles += problem_.multiply_cycles(rows * n * (ceil_divide(k, steps_.lanes) * (1 + loads_per_product) + 8));
+      cycles += problem_.multiply_cycles(rows * n * (ceil_divide(k, steps_.lanes) * (1 + loads_per_product) + 14));
     } else {
       // With fewer than eight sums in progress, each waits for its last addition.
       const double step = std::max(problem_.multiply_cycles(rows * (vectors + 0.25)), vectors * 4 / panel_vectors_);
       cycles += step * k + 2 * rows * vectors;
     }
-    if (pack_a_) cycles += problem_.copy_cycles(a, m, k);
+    if (pack_a_)
+      cycles += packs_columns_of_a() ? problem_.copy_cycles(a.transposed(), k, m) : problem_.copy_cycles(a, m, k);
     if (pack_b_) cycles += dots_ ? problem_.copy_cycles(b.transposed(), n, k) : problem_.copy_cycles(b, k, n);
-    if (buffer_c_) cycles += problem_.copy_cycles(c, m, n);
+    if (buffer_c_) cycles += 2 * problem_.copy_cycles(c, m, n);
     return cycles;
   }
 
@@ -102,7 +105,7 @@ class Blocked final : public Method {
     const bool streams_b =
         !pack_b_ && m <= kFewRows && n > panel_columns() && std::abs(b.row) * k > 8 * kFirstCacheBytes;
     const int64_t depth = dots_ ? (pack_a_ || n > 1 ? 4096 : 16384) / size_ : streams_b ? kStreams : 384;
-    depth_ = even_part(std::min(split_depth_, k), depth, steps_.lanes);
+    depth_ = even_part(std::min(split_depth_, k), depth, std::min<int64_t>(depth, steps_.lanes));
   }
 
   // Into blocks that fit the cache, and then into as many more as keep every thread equally busy.
@@ -133,7 +136,8 @@ class Blocked final : public Method {
     const bool ragged = !dots_ && problem_.shape.n % steps_.lanes != 0;
     const int64_t packed_columns = pack_b_ ? width_ : ragged ? panel_columns() : 0;
     a_offset_ = packed_columns * (dots_ ? packed_bytes(depth_) : depth_ * size_);
-    c_offset_ = a_offset_ + (pack_a_ ? std::min(height_, kPackedRowsOfA) * packed_bytes(depth_) : 0);
+    c_offset_ =
+        a_offset_ + (pack_a_ ? round_up(std::min(height_, kPackedRowsOfA), steps_.lanes) * packed_bytes(depth_) : 0);
     buffer_c_ = buffer_c_ && splits_ == 1;
     tasks_ = Tasks(matrices_ * blocks_per_matrix_, cycles_, c_offset_ + (buffer_c_ ? height_ * width_ * size_ : 0));
   }
@@ -166,9 +170,7 @@ class Blocked final : public Method {
         Product strip = {whole.a.from(i, 0), whole.b, c.from(i, 0), std::min(whole.m - i, rows),
                          in_place,           whole.k, p > 0};
         if (pack_a_) {
-          const Matrix dense = {memory + a_offset_, packed_bytes(strip.k), size_};
-          steps_.copy(dense, strip.a, strip.m, strip.k, true);
-          strip.a = dense;
+          strip.a = pack_a(strip.a, strip.m, strip.k, memory + a_offset_);
         }
         if (in_place > 0) multiply(strip, panel_columns() * size_);
         if (in_place == whole.n) continue;
@@ -184,13 +186,20 @@ class Blocked final : public Method {
     steps_.by_columns(product, {panel_vectors_, panel_stride});
   }
 
+  Matrix pack_a(const Matrix& a, int64_t m, int64_t k, std::byte* memory) const {
+    if (packs_columns_of_a()) return pack_rows(a.transposed(), k, m, memory).transposed();
+    return pack_rows(a, m, k, memory);
+  }
+
+  Matrix pack_rows(const Matrix& matrix, int64_t rows, int64_t columns, std::byte* memory) const {
+    const Matrix dense = {memory, packed_bytes(columns), size_};
+    steps_.copy(dense, matrix, rows, columns, true);
+    return dense;
+  }
+
   // As dense columns for dot products, or else as one dense panel after another. Returns the first.
   Matrix pack_b(const Matrix& b, int64_t k, int64_t n, std::byte* memory) const {
-    if (dots_) {
-      const Matrix columns = {memory, packed_bytes(k), size_};
-      steps_.copy(columns, b.transposed(), n, k, true);
-      return columns.transposed();
-    }
+    if (dots_) return pack_rows(b.transposed(), n, k, memory).transposed();
     const int64_t width = panel_columns();
     const Matrix panels = {memory, width * size_, size_};
     const int64_t rows = b.column == size_ && n > width ? kStreams : k;

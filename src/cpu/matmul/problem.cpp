@@ -99,7 +99,7 @@ double Problem::copy_cycles(const Matrix& matrix, int64_t rows, int64_t columns)
   const int lanes = steps->lanes;
   const double vectors = ceil_divide(columns, lanes);
   if (matrix.column == steps->element_bytes) return kCall + 1.5 * vectors * rows;
-  if (matrix.row == steps->element_bytes) return kCall + 3.5 * vectors * round_up(rows, lanes);
+  if (matrix.row == steps->element_bytes) return kCall + 5 * vectors * round_up(rows, lanes);
   return kCall + 1.5 * columns * rows;
 }
 

@@ -28,16 +28,16 @@ int threads_for(double cycles) {
 
 Tasks::Tasks(int64_t items, double cycles, int64_t memory_bytes) : items_(items) {
   const int threads = threads_for(cycles);
-  const auto rounds = static_cast<int64_t>(std::clamp(cycles / threads / kTaskCycles, 1.0, 1e9));
-  items_per_task_ = ceil_divide(items, threads * rounds);
-  count_ = ceil_divide(items, items_per_task_);
+  const auto rounds = static_cast<int64_t>(std::clamp(cycles / threads / kTaskCycles, 1.0, 1e6));
+  count_ = std::min(items, threads * rounds);
   if (memory_bytes <= kStackBytes) return;
   slots_ = std::min<int64_t>(count_, thread_count());
   slot_bytes_ = kLineBytes + round_up(memory_bytes, kLineBytes);
 }
 
 void Tasks::run_task(int64_t task, std::byte* scratch, Body body) const {
-  const int64_t first = task * items_per_task_, end = std::min(first + items_per_task_, items_);
+  const auto start_of = [&](int64_t i) { return i * (items_ / count_) + i * (items_ % count_) / count_; };
+  const int64_t first = start_of(task), end = start_of(task + 1);
   if (slots_ == 0) {
     alignas(kLineBytes) std::byte memory[kStackBytes];
     return body(first, end, memory);

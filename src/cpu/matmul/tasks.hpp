@@ -29,7 +29,6 @@ class Tasks {
   void run_task(int64_t task, std::byte* scratch, Body body) const;
 
   int64_t items_ = 0;
-  int64_t items_per_task_ = 1;
   int64_t count_ = 0;
   // Memory that is too much for a stack comes from these shares of the scratch, one for each running task.
   int64_t slots_ = 0;

@@ -100,7 +100,11 @@ struct ByDots {
   }
 
   template <int kRows, int kColumns>
-  static void tile(Matrix a, Matrix b, Matrix c, int64_t k, bool accumulate) {
+  static void tile(const Product& product, int64_t first_row, int64_t first_column) {
+    const Matrix a = product.a.from(first_row, 0), b = product.b.from(0, first_column);
+    const Matrix c = product.c.from(first_row, first_column);
+    const int64_t k = product.k;
+    const bool accumulate = product.accumulate;
     // A lone dot product is summed in several chains, as each addition waits for the one before.
     constexpr int kChains = kRows * kColumns == 1 ? 4 : 1;
     V sums[kChains][kRows][kColumns][kParts] = {};
@@ -132,7 +136,7 @@ struct ByDots {
         const bool wide = product.n - j >= kMostColumns;
         const auto run = tall ? (wide ? &tile<kMostRows, kMostColumns> : &tile<kMostRows, 1>)
                               : (wide ? &tile<1, kMostColumns> : &tile<1, 1>);
-        run(product.a.from(i, 0), product.b.from(0, j), product.c.from(i, j), product.k, product.accumulate);
+        run(product, i, j);
         j += wide ? kMostColumns : 1;
       }
       i += tall ? kMostRows : 1;
