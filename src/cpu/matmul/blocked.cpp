@@ -26,6 +26,12 @@ int64_t even_part(int64_t length, int64_t most, int64_t multiple) {
   return std::min(round_up(ceil_divide(length, ceil_divide(length, most)), multiple), length);
 }
 
+void prefetch(const Matrix& matrix, int64_t rows, int64_t row_bytes) {
+  for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t at = 0; at < row_bytes; at += kLineBytes) __builtin_prefetch(matrix.from(i, 0).data + at, 0, 2);
+  }
+}
+
 class Blocked final : public Method {
  public:
   Blocked(const Problem& problem, Lanes lanes)
@@ -42,7 +48,11 @@ class Blocked final : public Method {
               (dots_ || (std::abs(shape.a.column) * shape.k > kFirstCacheBytes && std::abs(shape.a.column) > 256));
     buffer_c_ = !dots_ && shape.c.column != size_;
     cycles_ = matrices_ * matrix_cycles();
+    streams_b_ = !dots_ && !pack_b_ && shape.m <= kFewRows && shape.n > panel_columns() &&
+                 std::abs(shape.b.row) * shape.k > 8 * kFirstCacheBytes;
     cut_k();
+    // While b streams, c is updated so often that threads must not share its cache lines. Partial sums are dense.
+    buffer_c_ = streams_b_ || (buffer_c_ && splits_ == 1);
     cut_c();
     if (!dots_ && shape.m > kFewRows && std::abs(shape.b.row) * depth_ > kFirstCacheBytes) pack_b_ = true;
     lay_out_memory();
@@ -96,15 +106,13 @@ class Blocked final : public Method {
   void cut_k() {
     const auto& [a, b, c, m, n, k, accumulate] = problem_.shape;
     const int64_t results = matrices_ * m * n;
-    const double most = std::min(
-        {cycles_ / matrices_ / 4000, 64.0 / matrices_, 0x1p18 / results, k / (8.0 * std::max<int64_t>({m, n, 16}))});
+    const double most = std::min({cycles_ / matrices_ / 4000, 64.0 / matrices_, 0x1p18 / results,
+                                  k / (streams_b_ ? 128.0 * m : 8.0 * std::max<int64_t>({m, n, 16}))});
     splits_ = std::bit_floor(static_cast<uint64_t>(std::max(most, 1.0)));
     split_depth_ = round_up(ceil_divide(k, splits_), steps_.lanes);
     splits_ = ceil_divide(k, split_depth_);
 
-    const bool streams_b =
-        !pack_b_ && m <= kFewRows && n > panel_columns() && std::abs(b.row) * k > 8 * kFirstCacheBytes;
-    const int64_t depth = dots_ ? (pack_a_ || n > 1 ? 4096 : 16384) / size_ : streams_b ? kStreams : 384;
+    const int64_t depth = dots_ ? (pack_a_ || n > 1 ? 4096 : 16384) / size_ : streams_b_ ? kStreams : 384;
     depth_ = even_part(std::min(split_depth_, k), depth, std::min<int64_t>(depth, steps_.lanes));
   }
 
@@ -138,7 +146,6 @@ class Blocked final : public Method {
     a_offset_ = packed_columns * (dots_ ? packed_bytes(depth_) : depth_ * size_);
     c_offset_ =
         a_offset_ + (pack_a_ ? round_up(std::min(height_, kPackedRowsOfA), steps_.lanes) * packed_bytes(depth_) : 0);
-    buffer_c_ = buffer_c_ && splits_ == 1;
     tasks_ = Tasks(matrices_ * blocks_per_matrix_, cycles_, c_offset_ + (buffer_c_ ? height_ * width_ * size_ : 0));
   }
 
@@ -204,6 +211,7 @@ class Blocked final : public Method {
     const Matrix panels = {memory, width * size_, size_};
     const int64_t rows = b.column == size_ && n > width ? kStreams : k;
     for (int64_t p = 0; p < k; p += rows) {
+      if (rows < k) prefetch(b.from(p + rows, 0), std::min(k - p - rows, rows), n * size_);
       for (int64_t j = 0, first_row = p; j < n; j += width, first_row += k) {
         steps_.copy(panels.from(first_row, 0), b.from(p, j), std::min(k - p, rows), std::min(n - j, width), true);
       }
@@ -227,7 +235,7 @@ class Blocked final : public Method {
   const int64_t size_;
   const bool dots_;
   const int64_t matrices_;
-  bool pack_a_, pack_b_, buffer_c_;
+  bool pack_a_, pack_b_, streams_b_, buffer_c_;
   int panel_vectors_;
   double cycles_;
   // k is cut into splits, which tasks sum apart, and each of those into stretches of depth_.
