@@ -26,7 +26,8 @@ int64_t even_part(int64_t length, int64_t most, int64_t multiple) {
   return std::min(round_up(ceil_divide(length, ceil_divide(length, most)), multiple), length);
 }
 
-void prefetch(const Matrix& matrix, int64_t rows, int64_t row_bytes) {
+// GCC drops calls to a function that only prefetches, unless it is inlined.
+[[gnu::always_inline]] inline void prefetch(const Matrix& matrix, int64_t rows, int64_t row_bytes) {
   for (int64_t i = 0; i < rows; ++i) {
     for (int64_t at = 0; at < row_bytes; at += kLineBytes) __builtin_prefetch(matrix.from(i, 0).data + at, 0, 2);
   }
