@@ -148,8 +148,8 @@ def table(name: str, comment: str, entry: Callable[[int, int], Real]) -> str:
 
 
 def inverse(i: int) -> Real:
-    """The last is a power of two, so that logarithms just below 1 do not cancel."""
-    return on_grid(1 / (1 + mp.mpf(i) / TABLE_SIZE), 1 if i == TABLE_SIZE - 1 else 6)
+    """The first and last are powers of two, so that logarithms near 1 do not cancel."""
+    return on_grid(1 / (1 + (i + mp.mpf(0.5)) / TABLE_SIZE), 1 if i in (0, TABLE_SIZE - 1) else 6)
 
 
 def short(value: Real, bits: int) -> Real:
@@ -218,11 +218,11 @@ SERIES = [
     ),
     Series(
         "narrow_log1p_series",
-        "(log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.0235",
+        "(log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32]",
         lambda x: (mp.log1p(x) - x + x**2 / 2) / x**3,
         lambda x: x**2,
-        -0.0235,
-        (0.0235, 0.0235),
+        -0.023,
+        (1 / 32, 1 / 32),
         (3, 8),
     ),
     Series(
@@ -295,7 +295,7 @@ def main() -> None:
         constant("half_pi_second_error", "What that still lacks.", lambda b: error_of(error_of(half_pi, b), b)),
         *(series.source() for series in SERIES),
         normal_tail_ratio(),
-        table("short_inverse", "1 / (1 + i / 32) in six bits.", lambda i, _: inverse(i)),
+        table("short_inverse", "The inverse of the numbers from 1 + i / 32 on, in six bits.", lambda i, _: inverse(i)),
         table("log_head", "-log(short_inverse(i)) on a coarse grid.", lambda i, b: log_head(-mp.log(inverse(i)), b)),
         table("log_tail", "The rest of it.", lambda i, b: -mp.log(inverse(i)) - log_head(-mp.log(inverse(i)), b)),
         table("root_of_two", "2^(i / 32).", lambda i, _: root_of_two(i)),

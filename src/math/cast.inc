@@ -31,11 +31,12 @@ SUANZI_FORMULA Like<float, V> float_rounded_to_odd(V x) {
     // Keeps 13 bits, two more than float16 has, so that the conversion is exact well below bfloat16's subnormals.
     const Bits<V> dropped = Bits<V>((uint64_t{1} << 40) - 1), bits = bits_of(x);
     return convert<float>(from_bits<V>((bits | ((bits & dropped) + dropped)) & ~dropped));
-  } else if constexpr (kLaneBits<V> == 32) {
-    return float_rounded_to_odd(convert<double>(x));
   } else {
-    const auto fits_double = bits_of(abs(x)) >> 53 == 0;
-    return float_rounded_to_odd(convert<double>(select(fits_double, x, (x | ((x & 2047) + 2047)) & ~V(2047))));
+    // The same for an integer too long for the float type of its width.
+    using Float = typename Either<kIsSingle<V>, float, double>::Type;
+    constexpr int kDigits = kMantissaBits<V> + 1, kDropped = (1 << (kLaneBits<V> - kDigits)) - 1;
+    const V odd = (x | ((x & kDropped) + kDropped)) & ~V(kDropped);
+    return float_rounded_to_odd(convert<Float>(select(bits_of(abs(x)) < Bits<V>(uint64_t{1} << kDigits), x, odd)));
   }
 }
 

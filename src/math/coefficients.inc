@@ -89,14 +89,14 @@ SUANZI_FORMULA V atanh_series(V x) {
                 0x1.746644f1d4aeap-3, 0x1.39a12107c4a2fp-3, 0x1.2f0b67c61df3bp-3);
 }
 
-// (log1p(x) - x + x^2 / 2) / x^3 for |x| <= 0.0235. Adds a relative error of 2^-32.6 or 2^-66.4.
+// (log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32]. Adds a relative error of 2^-31.7 or 2^-64.0.
 template <class V>
 SUANZI_FORMULA V narrow_log1p_series(V x) {
   if constexpr (kIsSingle<V>) {
-    return horner(x, 0x1.555554p-2, -0x1.0014fap-2, 0x1.99d56cp-3);
+    return horner(x, 0x1.5555a6p-2, -0x1.00171p-2, 0x1.930fd8p-3);
   } else {
-    return horner(x, 0x1.555555555554bp-2, -0x1.fffffffffffdp-3, 0x1.99999999f39b9p-3, -0x1.55555555e8f02p-3,
-                  0x1.2492419378892p-3, -0x1.ffffec95a7005p-4, 0x1.c79c6d84443cp-4, -0x1.9a21cd47c98c7p-4);
+    return horner(x, 0x1.5555555555553p-2, -0x1.0000000000b5fp-2, 0x1.99999999b8048p-3, -0x1.5555552361159p-3,
+                  0x1.2492451bed2d6p-3, -0x1.000214ea70db3p-3, 0x1.c77e05578aeb6p-4, -0x1.8bcba435788f6p-4);
   }
 }
 
@@ -192,18 +192,18 @@ SUANZI_FORMULA V normal_tail_ratio(V x) {
   }
 }
 
-SUANZI_TABLE float kShortInverse32[32] = {0x1p+0,    0x1.fp-1,  0x1.ep-1,  0x1.d8p-1, 0x1.c8p-1, 0x1.b8p-1, 0x1.bp-1,
-                                          0x1.a8p-1, 0x1.98p-1, 0x1.9p-1,  0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,
-                                          0x1.68p-1, 0x1.6p-1,  0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
-                                          0x1.38p-1, 0x1.3p-1,  0x1.28p-1, 0x1.28p-1, 0x1.2p-1,  0x1.18p-1, 0x1.18p-1,
-                                          0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1p-1};
-SUANZI_TABLE double kShortInverse64[32] = {0x1p+0,    0x1.fp-1,  0x1.ep-1,  0x1.d8p-1, 0x1.c8p-1, 0x1.b8p-1, 0x1.bp-1,
-                                           0x1.a8p-1, 0x1.98p-1, 0x1.9p-1,  0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,
-                                           0x1.68p-1, 0x1.6p-1,  0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
-                                           0x1.38p-1, 0x1.3p-1,  0x1.28p-1, 0x1.28p-1, 0x1.2p-1,  0x1.18p-1, 0x1.18p-1,
-                                           0x1.1p-1,  0x1.1p-1,  0x1.08p-1, 0x1p-1};
+SUANZI_TABLE float kShortInverse32[32] = {0x1p+0,   0x1.e8p-1, 0x1.d8p-1, 0x1.dp-1,  0x1.cp-1,  0x1.b8p-1, 0x1.a8p-1,
+                                          0x1.ap-1, 0x1.98p-1, 0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,  0x1.68p-1,
+                                          0x1.6p-1, 0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
+                                          0x1.3p-1, 0x1.3p-1,  0x1.28p-1, 0x1.2p-1,  0x1.2p-1,  0x1.18p-1, 0x1.1p-1,
+                                          0x1.1p-1, 0x1.08p-1, 0x1.08p-1, 0x1p-1};
+SUANZI_TABLE double kShortInverse64[32] = {0x1p+0,   0x1.e8p-1, 0x1.d8p-1, 0x1.dp-1,  0x1.cp-1,  0x1.b8p-1, 0x1.a8p-1,
+                                           0x1.ap-1, 0x1.98p-1, 0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,  0x1.68p-1,
+                                           0x1.6p-1, 0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
+                                           0x1.3p-1, 0x1.3p-1,  0x1.28p-1, 0x1.2p-1,  0x1.2p-1,  0x1.18p-1, 0x1.1p-1,
+                                           0x1.1p-1, 0x1.08p-1, 0x1.08p-1, 0x1p-1};
 
-// 1 / (1 + i / 32) in six bits.
+// The inverse of the numbers from 1 + i / 32 on, in six bits.
 template <class V>
 SUANZI_FORMULA V short_inverse(Bits<V> i) {
   if constexpr (kIsSingle<V>) {
@@ -214,20 +214,19 @@ SUANZI_FORMULA V short_inverse(Bits<V> i) {
 }
 
 SUANZI_TABLE float kLogHead32[32] = {
-    0x0p+0,      0x1.042p-5,  0x1.086p-4,  0x1.4d3p-4,  0x1.da7p-4,  0x1.366p-3,  0x1.5bf8p-3, 0x1.824p-3,
-    0x1.d1p-3,   0x1.f99p-3,  0x1.1178p-2, 0x1.2698p-2, 0x1.3c24p-2, 0x1.522cp-2, 0x1.68acp-2, 0x1.7fbp-2,
-    0x1.973cp-2, 0x1.af54p-2, 0x1.c8p-2,   0x1.e148p-2, 0x1.fb34p-2, 0x1.fb34p-2, 0x1.0ae8p-1, 0x1.188ep-1,
-    0x1.188ep-1, 0x1.2696p-1, 0x1.3502p-1, 0x1.3502p-1, 0x1.43dap-1, 0x1.43dap-1, 0x1.5322p-1, 0x1.62e4p-1};
+    0x0p+0,      0x1.894p-5,  0x1.4d3p-4,  0x1.933p-4,  0x1.1178p-3, 0x1.366p-3,  0x1.824p-3,  0x1.a94p-3,
+    0x1.d1p-3,   0x1.1178p-2, 0x1.2698p-2, 0x1.3c24p-2, 0x1.522cp-2, 0x1.68acp-2, 0x1.7fbp-2,  0x1.973cp-2,
+    0x1.af54p-2, 0x1.c8p-2,   0x1.c8p-2,   0x1.e148p-2, 0x1.fb34p-2, 0x1.0ae8p-1, 0x1.0ae8p-1, 0x1.188ep-1,
+    0x1.2696p-1, 0x1.2696p-1, 0x1.3502p-1, 0x1.43dap-1, 0x1.43dap-1, 0x1.5322p-1, 0x1.5322p-1, 0x1.62e4p-1};
 SUANZI_TABLE double kLogHead64[32] = {0x0p+0,
-                                      0x1.0415d89e78p-5,
-                                      0x1.08598b59e4p-4,
+                                      0x1.894aa149f8p-5,
                                       0x1.4d3115d208p-4,
-                                      0x1.da72763844p-4,
+                                      0x1.9335e5d594p-4,
+                                      0x1.1178e8227ep-3,
                                       0x1.365fcb015ap-3,
-                                      0x1.5bf406b544p-3,
                                       0x1.823c16551ap-3,
+                                      0x1.a93ed3c8aep-3,
                                       0x1.d1037f2656p-3,
-                                      0x1.f991c6cb3cp-3,
                                       0x1.1178e8227ep-2,
                                       0x1.269621134ep-2,
                                       0x1.3c25277333p-2,
@@ -237,17 +236,18 @@ SUANZI_TABLE double kLogHead64[32] = {0x0p+0,
                                       0x1.973a343135p-2,
                                       0x1.af5295248dp-2,
                                       0x1.c7ff9c7455p-2,
+                                      0x1.c7ff9c7455p-2,
                                       0x1.e148a1a272p-2,
                                       0x1.fb358af7a5p-2,
-                                      0x1.fb358af7a5p-2,
+                                      0x1.0ae76e2d058p-1,
                                       0x1.0ae76e2d058p-1,
                                       0x1.188ee40f24p-1,
-                                      0x1.188ee40f24p-1,
+                                      0x1.269621134d8p-1,
                                       0x1.269621134d8p-1,
                                       0x1.35028ad9d9p-1,
-                                      0x1.35028ad9d9p-1,
                                       0x1.43d9ff2f92p-1,
                                       0x1.43d9ff2f92p-1,
+                                      0x1.5322e268678p-1,
                                       0x1.5322e268678p-1,
                                       0x1.62e42fefa38p-1};
 
@@ -262,22 +262,21 @@ SUANZI_FORMULA V log_head(Bits<V> i) {
 }
 
 SUANZI_TABLE float kLogTail32[32] = {
-    0x0p+0,          -0x1.44ec32p-18, -0x1.9d2988p-18, 0x1.15d208p-20,  0x1.3b1c22p-19,  -0x1.a7f538p-22,
-    -0x1.fca55ep-18, -0x1.f4d572p-18, 0x1.bf932ap-18,  0x1.c6cb3cp-19,  0x1.d044fcp-19,  -0x1.deecb2p-18,
-    0x1.277334p-18,  -0x1.1f8c76p-18, 0x1.07d38ep-19,  -0x1.7109fap-20, -0x1.cbcecap-18, -0x1.6adb74p-18,
-    -0x1.8e2eaap-20, 0x1.4344e4p-19,  0x1.8af7a4p-18,  0x1.8af7a4p-18,  -0x1.23a5f6p-18, 0x1.c81e48p-18,
-    0x1.c81e48p-18,  0x1.089a6ep-20,  0x1.15b3b2p-18,  0x1.15b3b2p-18,  -0x1.a0db88p-26, -0x1.a0db88p-26,
+    0x0p+0,          0x1.54294p-18,   0x1.15d208p-20,  0x1.797566p-18,  0x1.d044fcp-20,  -0x1.a7f538p-22,
+    -0x1.f4d572p-18, -0x1.2c3752p-19, 0x1.bf932ap-18,  0x1.d044fcp-19,  -0x1.deecb2p-18, 0x1.277334p-18,
+    -0x1.1f8c76p-18, 0x1.07d38ep-19,  -0x1.7109fap-20, -0x1.cbcecap-18, -0x1.6adb74p-18, -0x1.8e2eaap-20,
+    -0x1.8e2eaap-20, 0x1.4344e4p-19,  0x1.8af7a4p-18,  -0x1.23a5f6p-18, -0x1.23a5f6p-18, 0x1.c81e48p-18,
+    0x1.089a6ep-20,  0x1.089a6ep-20,  0x1.15b3b2p-18,  -0x1.a0db88p-26, -0x1.a0db88p-26, 0x1.c4d0dp-18,
     0x1.c4d0dp-18,   0x1.7f7d1cp-20};
 SUANZI_TABLE double kLogTail64[32] = {0x0p+0,
-                                      -0x1.dddc7f461c516p-44,
-                                      -0x1.7e5dd7009902cp-46,
+                                      0x1.9a19a8be97661p-44,
                                       -0x1.53a2582f4e1efp-48,
-                                      0x1.a89401fa71733p-46,
+                                      0x1.3115c3abd47dap-45,
+                                      0x1.1ef78ce2d07f2p-45,
                                       -0x1.fd3a0afb9691bp-44,
-                                      -0x1.27023eb68981cp-46,
                                       0x1.e0ddb9a631e83p-46,
+                                      -0x1.8724350562169p-45,
                                       -0x1.84a7e75b6f6e4p-47,
-                                      -0x1.90d04cd7cc834p-44,
                                       0x1.1ef78ce2d07f2p-44,
                                       -0x1.1b61f10522625p-44,
                                       0x1.83b54b606bd5cp-46,
@@ -287,17 +286,18 @@ SUANZI_TABLE double kLogTail64[32] = {0x0p+0,
                                       0x1.ab73b16bf4984p-44,
                                       -0x1.17cc552774458p-45,
                                       0x1.324911f56db29p-44,
+                                      0x1.324911f56db29p-44,
                                       0x1.b36537e3375b2p-44,
                                       -0x1.def40b87d36d9p-44,
-                                      -0x1.def40b87d36d9p-44,
+                                      -0x1.82de51de06076p-44,
                                       -0x1.82de51de06076p-44,
                                       -0x1.accec41d52e6cp-44,
-                                      -0x1.accec41d52e6cp-44,
+                                      0x1.c93c1df5bb3b6p-44,
                                       0x1.c93c1df5bb3b6p-44,
                                       -0x1.bd1f01ab60655p-44,
-                                      -0x1.bd1f01ab60655p-44,
                                       0x1.e267b0b7efae1p-44,
                                       0x1.e267b0b7efae1p-44,
+                                      0x1.5ccc45d257531p-47,
                                       0x1.5ccc45d257531p-47,
                                       0x1.ef35793c7673p-45};
 

@@ -46,7 +46,8 @@ SUANZI_FORMULA Complex<Extended<V>> extended_log(Complex<V> z) {
   const Normalized<V> centred = centre_on_one(z);
   const V a = centred.fraction.re, b = centred.fraction.im;
   const Extended<V> norm = extended_sum(exact_product(a, a), exact_product(b, b));
-  const Extended<V> log_norm = extended_log_of_normal(norm.hi, 2 * centred.exponent);
+  const Scaled<V> parts = binary_form(norm.hi);
+  const Extended<V> log_norm = extended_log(Scaled<V>{parts.fraction, parts.exponent + 2 * centred.exponent});
   const Extended<V> twice = exact_sum(log_norm.hi, log_norm.lo + norm.lo / norm.hi);
 
   const Extended<V> half_pi = {V(kPi / 2), half_pi_error<V>()};
@@ -108,19 +109,48 @@ SUANZI_FORMULA Complex<Like<T, V>> convert_parts(Complex<V> z) {
   return {convert<T>(z.re), convert<T>(z.im)};
 }
 
+// z^(halves / 2) for a simple exponent, where has_simple_power holds.
+template <class V>
+SUANZI_FORMULA Complex<V> simple_power(Complex<V> z, int halves) {
+  Complex<V> result = z;
+  if (halves % 2 != 0) result = sqrt(z);
+  if (halves > 2 || halves < -2) result = multiply(z, z);
+  if (halves == 6) result = multiply(result, z);
+  return halves > 0 ? result : divide(complex(V(1), V(0)), result);
+}
+
+// Where no square on the way leaves the range.
+template <class V>
+SUANZI_FORMULA auto has_simple_power(Complex<V> z, V y) {
+  return is_moderate(z) || (y > 0 && y < 3) || (y > 0 && is_zero(z));
+}
+
+template <class V>
+struct ComplexExponent {
+  Exponent<V> re;  // of NaN where the exponent is not real
+  Complex<V> w;
+};
+
+template <class V>
+SUANZI_FORMULA ComplexExponent<V> prepare_pow(Complex<V> w) {
+  return {prepare_pow(select(w.im == 0, w.re, not_a_number<V>())), w};
+}
+
+template <class V>
+SUANZI_FORMULA Complex<V> pow(Complex<V> z, ComplexExponent<V> exponent) {
+  const int shared = exponent.re.halves;
+  const V y = exponent.re.y;
+  if (shared == 4) return multiply(z, z);
+  if (shared != 0 && (all(is_moderate(z)) || all(has_simple_power(z, y)))) return simple_power(z, shared);
+  const Complex<V> general =
+      convert_parts<Element<V>>(power_in_double(convert_parts<double>(z), convert_parts<double>(exponent.w)));
+  const Complex<V> result = where(is_zero(exponent.w), complex(V(1), V(0)), general);
+  if (!exponent.re.any_simple) return result;
+  return with_simple_powers(z, select(has_simple_power(z, y), y, V(0)), result);
+}
+
 // z^0 is 1 for every z.
 template <class V>
 SUANZI_FORMULA Complex<V> pow(Complex<V> z, Complex<V> w) {
-  const auto on_axis = w.im == 0;
-  const auto squares = on_axis && w.re == 2, roots = on_axis && w.re == V(0.5), inverts = on_axis && w.re == -1;
-  const Complex<V> one = {V(1), V(0)};
-  Complex<V> result = z;
-  if (!all(squares || roots || inverts)) {
-    result = convert_parts<Element<V>>(power_in_double(convert_parts<double>(z), convert_parts<double>(w)));
-    result = where(on_axis && w.re == 1, z, where(is_zero(w), one, result));
-  }
-  if (any(squares)) result = where(squares, multiply(z, z), result);
-  if (any(roots)) result = where(roots, sqrt(z), result);
-  if (any(inverts)) result = where(inverts, divide(one, z), result);
-  return result;
+  return pow(z, prepare_pow(w));
 }

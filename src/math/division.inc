@@ -10,11 +10,15 @@ SUANZI_FORMULA auto opposes(V rest, V b) {
   }
 }
 
-// floor(a / b) for integers held in floats with three bits to spare. Moving a by a half keeps the quotient further
-// from every integer than a rounded reciprocal can err.
-template <class V>
-SUANZI_FORMULA V floor_of_small_quotient(V a, V b) {
-  return round_down((a + copy_sign(V(0.5), b)) * select(b == 0, V(0), 1 / b));
+// floor(a / b) for integers that the float type F holds with four bits to spare. Moving a by a half keeps the quotient
+// further from every integer than a rounded reciprocal can err, so the floor is the nearest integer to a half less.
+template <class F, class V>
+SUANZI_FORMULA V short_floor_divide(V a, V b) {
+  using W = Like<F, V>;
+  const W divisor = convert<F>(b), inverse = select(divisor == 0, W(0), 1 / divisor);
+  const W lowered = fma(convert<F>(a), inverse, fma(magnitude(inverse), W(0.5), W(-0.5)));
+  const Bits<W> rounded = bits_of(lowered + W(kRounder<W>));
+  return convert<Element<V>>(kLaneBits<V> < 64 ? rounded : rounded - bits_of(W(kRounder<W>)));
 }
 
 template <class V>
@@ -38,14 +42,12 @@ SUANZI_FORMULA V floor_divide(V a, V b) {
     const V quotient = select(too_high && magnitude(guess) <= per_type<V>(0x1p24, 0x1p53), guess - 1, guess);
     return select(is_infinite(a) && b != 0, not_a_number<V>(), quotient);
   } else if constexpr (kLaneBits<V> <= 16) {
-    return convert<Element<V>>(convert<int32_t>(floor_of_small_quotient(convert<float>(a), convert<float>(b))));
+    return short_floor_divide<float>(a, b);
   } else {
     if constexpr (kLaneBits<V> == 64) {
-      if (any((bits_of(abs(a)) | bits_of(abs(b))) >> 50 != 0)) return long_floor_divide(a, b);
+      if (any((bits_of(abs(a)) | bits_of(abs(b))) >= Bits<V>(uint64_t{1} << 49))) return long_floor_divide(a, b);
     }
-    using Wide = Like<double, V>;
-    const Wide quotient = floor_of_small_quotient(convert<double>(a), convert<double>(b));
-    return convert<Element<V>>(bits_of(quotient + Wide(kRounder<Wide>)) - bits_of(Wide(kRounder<Wide>)));
+    return short_floor_divide<double>(a, b);
   }
 }
 

@@ -40,13 +40,35 @@ SUANZI_OUTLINED V scaled_elu_at_extremes(V x, V alpha, V scale, V input_scale) {
   return select(x > 0, scale * x, result);
 }
 
+template <class V>
+SUANZI_FORMULA auto are_ordinary_elu_parameters(V alpha, V scale, V input_scale) {
+  const V gain = magnitude(alpha * scale), slope = gain * input_scale;
+  return at_most(gain, slope) >= smallest_normal<V>() && slope < infinity<V>();
+}
+
+template <class V>
+struct EluParameters {
+  V alpha, scale, input_scale;
+  bool ordinary;
+};
+
+template <class V>
+SUANZI_FORMULA EluParameters<V> prepare_scaled_elu(V alpha, V scale, V input_scale) {
+  return {alpha, scale, input_scale, all(are_ordinary_elu_parameters(alpha, scale, input_scale))};
+}
+
+template <class V>
+SUANZI_FORMULA V scaled_elu(V x, EluParameters<V> p) {
+  const V gain = p.alpha * p.scale, t = x * p.input_scale;
+  const V linear = x * select(x > 0, p.scale, gain * p.input_scale);
+  const V result = select(t < -negligible<V>(), gain * expm1_of_nonpositive(t), linear);
+  if (p.ordinary) return result;
+  return select(are_ordinary_elu_parameters(p.alpha, p.scale, p.input_scale), result,
+                scaled_elu_at_extremes(x, p.alpha, p.scale, p.input_scale));
+}
+
 // x > 0 ? scale * x : alpha * scale * expm1(x * input_scale), within 4 ULP. alpha and input_scale are finite.
 template <class V>
 SUANZI_FORMULA V scaled_elu(V x, V alpha, V scale, V input_scale) {
-  const V gain = alpha * scale, slope = gain * input_scale, t = x * input_scale;
-  const V result = select(t < -negligible<V>(), gain * expm1_of_nonpositive(t), x * select(x > 0, scale, slope));
-  const auto normal = at_most(magnitude(gain), magnitude(slope)) >= smallest_normal<V>() && is_finite(slope);
-  const auto ordinary = input_scale > 0 && normal;
-  if (all(ordinary)) return result;
-  return select(ordinary, result, scaled_elu_at_extremes(x, alpha, scale, input_scale));
+  return scaled_elu(x, prepare_scaled_elu(alpha, scale, input_scale));
 }

@@ -1,11 +1,5 @@
 // The exponential and the functions built on it, over the whole range.
 
-// The value fraction * 2^exponent, which may be out of V's range.
-template <class V>
-struct Scaled {
-  V fraction, exponent;
-};
-
 // x = n ln 2 + rest, with |rest| a little over ln(2) / 2 at most.
 template <class V>
 struct Octaves {

@@ -27,7 +27,7 @@ SUANZI_FORMULA GammaRecurrence<V> gamma_recurrence(V x) {
 // log Gamma(x) for a finite x >= kStirlingStart, as (x - 1/2)(log x - 1) + (log(2 pi) - 1) / 2 + 1 / 12x - ...
 template <class V>
 SUANZI_FORMULA Extended<V> stirling(V x) {
-  const Extended<V> log_x = extended_log_of_normal(x, V(-0.0));
+  const Extended<V> log_x = extended_log(binary_form(x));
   const Extended<V> leading = extended_product(exact_ordered_sum(log_x.hi - 1, log_x.lo), x - V(0.5));
   const V inverse = 1 / x;
   const V series = horner(inverse * inverse, 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188);

@@ -11,6 +11,12 @@ struct Extended {
   V hi, lo;
 };
 
+// The value fraction * 2^exponent, which may be out of V's range.
+template <class V>
+struct Scaled {
+  V fraction, exponent;
+};
+
 template <bool kFirst, class First, class Second>
 struct Either {
   using Type = First;
@@ -117,6 +123,14 @@ SUANZI_FORMULA V exponent_of(V x) {
   const V field = from_bits<V>((bits_of(normal) >> kMantissaBits<V>) | bits_of(V(kRounder<V>)));
   const V offset = V(kRounder<V> + kExponentBias<V>);
   return field - select(subnormal, offset + kMantissaBits<V>, offset);
+}
+
+// |x| with its fraction in [1, 2). Zero, infinity and NaN give an exponent that is not finite.
+template <class V>
+SUANZI_FORMULA Scaled<V> binary_form(V x) {
+  const V normal = select(magnitude(x) < smallest_normal<V>(), x * per_type<V>(0x1p23, 0x1p52), x);
+  const Bits<V> mantissa = bits_of(normal) & Bits<V>((uint64_t{1} << kMantissaBits<V>)-1);
+  return {from_bits<V>(mantissa | bits_of(V(1))), select(is_finite(x) && x != 0, exponent_of(x), infinity<V>())};
 }
 
 // x * 2^n for any integer n, or an infinite one.

@@ -1,77 +1,33 @@
 // Real powers, over the whole range. The logarithm and the exponential carry ten or so extra bits, which makes exact
 // results, such as 10^2, come out exact.
 
-// log(x * 2^shift) for a positive normal x, with a relative error of 2^-32 or 2^-64.
+// log x, for a fraction in [1, 2), with a relative error of 2^-31 or 2^-63. An exponent that is not finite
+// leaves NaN in the low part.
 template <class V>
-SUANZI_FORMULA Extended<V> extended_log_of_normal(V x, V shift) {
-  const Bits<V> rounded = bits_of(x) - bits_of(V(1 - 0x1p-7));
-  const auto exponent = reinterpret<SignedLane<V>>(rounded) >> kMantissaBits<V>;
-  const Bits<V> entry = rounded >> (kMantissaBits<V> - 5);
-  const V n = small_integer_as<V>(exponent) + shift;
-  // Exact, since the inverse is short and nearly cancels.
-  const V r = fma(from_bits<V>(bits_of(x) - (bits_of(exponent) << kMantissaBits<V>)), short_inverse<V>(entry), V(-1));
+SUANZI_FORMULA Extended<V> extended_log(Scaled<V> x) {
+  const Bits<V> entry = bits_of(x.fraction) >> (kMantissaBits<V> - 5);
+  const V n = x.exponent;
+  const V r = fma(x.fraction, short_inverse<V>(entry), V(-1));  // Exact, since the inverse is short and nearly cancels.
   const Extended<V> linear = exact_ordered_sum(fma(n, ln2_head<V>(), log_head<V>(entry)), r);
   const V half = r * V(-0.5), hi = fma(half, r, linear.hi);
   const V errors = fma(half, r, linear.hi - hi) + (linear.lo + fma(n, ln2_tail<V>(), log_tail<V>(entry)));
   return {hi, fma(r * r * r, narrow_log1p_series(r), errors)};
 }
 
-// For a positive finite x.
 template <class V>
-SUANZI_FORMULA Extended<V> extended_log(V x) {
-  const Scaled<V> lifted = lift_subnormal(x);
-  return extended_log_of_normal(lifted.fraction, lifted.exponent);
+SUANZI_FORMULA V rounded_product(V y, Extended<V> x) {
+  return fma(y, x.hi, y * x.lo);
 }
 
 // exp(y * x) within 0.55 ULP, for a product of at most twice exp_limit.
 template <class V>
 SUANZI_FORMULA Scaled<V> scaled_exp_of_product(V y, Extended<V> x) {
-  const V low = y * x.lo, rounder = V(kRounder<V> / 32);
-  const V rounded = fma(fma(y, x.hi, low), V(1 / kLn2), rounder), n = rounded - rounder;
-  const V r = fma(y, x.hi, n * -ln2_short<V>()) + fma(n, -ln2_past_short<V>(), low);
+  const V rounder = V(kRounder<V> / 32);
+  const V rounded = fma(rounded_product(y, x), V(1 / kLn2), rounder), n = rounded - rounder;
+  const V r = fma(y, x.hi, n * -ln2_short<V>()) + fma(n, -ln2_past_short<V>(), y * x.lo);
   const V root = root_of_two<V>(bits_of(rounded));
   const V excess = fma(root, fma(r * r, narrow_expm1_series(r), r), root_of_two_error<V>(bits_of(rounded)));
   return {root + excess, round_down(n)};
-}
-
-// Exponents for which a few exact operations are quicker, and within 1.5 ULP.
-template <class V>
-SUANZI_FORMULA auto is_simple_exponent(V y) {
-  return magnitude(y) == V(0.5) || magnitude(y) == 1 || magnitude(y) == 2 || y == 3;
-}
-
-template <class V>
-SUANZI_FORMULA V simple_power(V x, V y) {
-  V result = x;
-  if (any(y >= 2)) result = select(y >= 2, x * x * select(y == 3, x, V(1)), result);
-  if (any(magnitude(y) < 1)) result = select(magnitude(y) < 1, square_root(x), result);
-  if (any(y < 0)) result = select(y < 0, 1 / result, result);
-  if (any(y == -2)) result = select(y == -2, result / x, result);
-  return result;
-}
-
-template <class V>
-SUANZI_OUTLINED V power_at_extremes(V x, V y) {
-  const Extended<V> log_x = extended_log(x);
-  const V product = y * with_special_logs(x, log_x.hi);
-  const auto in_range = magnitude(product) < exp_limit<V>();
-  const Scaled<V> e = scaled_exp_of_product(select(in_range, y, V(0)), log_x);
-  const V outside = select(product < 0, V(0), product * infinity<V>());
-  const V general = select(in_range, times_power_of_two(e.fraction, e.exponent), outside);
-  return select(is_simple_exponent(y), simple_power(x, y), general);
-}
-
-// exp(y log x) for x >= 0, so NaN where that is 0 times infinity. 1.5 ULP.
-template <class V>
-SUANZI_FORMULA V power_of_magnitude(V x, V y) {
-  const auto simple = is_simple_exponent(y);
-  if (any(simple) && all(simple)) return simple_power(x, y);
-  const Extended<V> log_x = extended_log_of_normal(x, V(-0.0));
-  if (!all(is_positive_normal(x) && magnitude(y * log_x.hi) < exp_limit<V>()) || any(simple)) {
-    return power_at_extremes(x, y);
-  }
-  const Scaled<V> e = scaled_exp_of_product(y, log_x);
-  return times_power_of_two(e.fraction, e.exponent);
 }
 
 // (-1)^y for an integer y, else NaN. Infinity is even.
@@ -81,14 +37,83 @@ SUANZI_FORMULA V power_of_minus_one(V y) {
   return select(round_down(y) == y, select(round_down(half) == half, V(1), V(-1)), not_a_number<V>());
 }
 
-// IEEE 754's pow within 1.5 ULP, or integer_pow.
+// Exponents for which a few exact operations are quicker, and within 1.5 ULP.
 template <class V>
-SUANZI_FORMULA V pow(V x, V y) {
+SUANZI_FORMULA auto is_simple_exponent(V y) {
+  return magnitude(y) == V(0.5) || magnitude(y) == 1 || magnitude(y) == 2 || y == 3;
+}
+
+// x^(halves / 2), for a simple exponent. The roots need x >= +0.
+template <class V>
+SUANZI_FORMULA V simple_power(V x, int halves) {
+  if (halves > 2) return halves == 4 ? x * x : x * x * x;
+  if (halves > 0) return halves == 2 ? x : square_root(x);
+  if (halves == -1) return 1 / square_root(x);
+  return halves == -2 ? 1 / x : 1 / x / x;
+}
+
+// An exponent, with twice its value if that is simple and the same in every lane, and otherwise 0.
+template <class V>
+struct Exponent {
+  V y;
+  bool any_simple;
+  int halves;
+};
+
+template <class V>
+SUANZI_FORMULA Exponent<V> prepare_pow(V y) {
+  Exponent<V> exponent = {y, false, 0};
   if constexpr (kIsFloat<V>) {
-    if (any(y == 2) && all(y == 2)) return x * x;
-    V result = power_of_magnitude(magnitude(x), y);
-    if (any(is_nan(result))) result = select(y == 0 || x == 1 || (x == -1 && is_infinite(y)), V(1), result);
-    if (!any(has_sign_bit(x))) return result;
+    const auto short_mantissa = (bits_of(y) & Bits<V>((uint64_t{1} << (kMantissaBits<V> - 1)) - 1)) == 0;
+    exponent.any_simple = any(short_mantissa) && any(is_simple_exponent(y));
+    if (exponent.any_simple && all(is_simple_exponent(y))) {
+      for (int halves = -4; halves <= 6; ++halves) exponent.halves = all(y + y == V(halves)) ? halves : exponent.halves;
+    }
+  }
+  return exponent;
+}
+
+// `result`, with simple_power in the lanes that have a simple exponent.
+template <class Number, class V>
+SUANZI_OUTLINED Number with_simple_powers(Number x, V y, Number result) {
+  const auto simple = is_simple_exponent(y);
+  for (int halves = -4; any(simple) && halves <= 6; ++halves) {
+    const auto matches = simple && y + y == V(halves);
+    if (any(matches)) result = where(matches, simple_power(x, halves), result);
+  }
+  return result;
+}
+
+// A power of |x|. It is complete if no x was negative and no special value arose.
+template <class V>
+struct PowerOfMagnitude {
+  V value;
+  bool complete;
+};
+
+// exp(y log |x|) within 1.5 ULP, so NaN where that is 0 times infinity.
+template <class V>
+SUANZI_FORMULA PowerOfMagnitude<V> power_of_magnitude(V x, Exponent<V> exponent) {
+  if (exponent.halves != 0) return {simple_power(magnitude(x), exponent.halves), !any(has_sign_bit(x))};
+  const Extended<V> log_x = extended_log(binary_form(x));
+  const Scaled<V> e = scaled_exp_of_product(exponent.y, log_x);
+  const auto in_range = magnitude(rounded_product(exponent.y, log_x)) < exp_limit<V>();
+  V value = times_power_of_two(e.fraction, e.exponent);
+  if (exponent.any_simple) value = with_simple_powers(magnitude(x), exponent.y, value);
+  if (all(in_range && x > 0)) return {value, true};
+  const V direction = exponent.y * (magnitude(x) - 1);
+  const V limit = select(direction < 0, V(0), direction * infinity<V>());
+  return {select(in_range, value, limit), false};
+}
+
+template <class V>
+SUANZI_FORMULA V pow(V x, Exponent<V> exponent) {
+  const V y = exponent.y;
+  if constexpr (kIsFloat<V>) {
+    if (exponent.halves != 0 && exponent.halves % 2 == 0) return simple_power(x, exponent.halves);
+    const PowerOfMagnitude<V> size = power_of_magnitude(x, exponent);
+    if (size.complete) return size.value;
+    const V result = select(y == 0 || x == 1 || (x == -1 && is_infinite(y)), V(1), size.value);
     const V factor = power_of_minus_one(y);
     const auto unsigned_limit = is_nan(factor) && (x == 0 || is_infinite(x));
     return select(has_sign_bit(x) && !unsigned_limit, result * factor, result);
@@ -97,12 +122,34 @@ SUANZI_FORMULA V pow(V x, V y) {
   }
 }
 
+// IEEE 754's pow within 1.5 ULP, or integer_pow.
+template <class V>
+SUANZI_FORMULA V pow(V x, V y) {
+  return pow(x, prepare_pow(y));
+}
+
+template <class V>
+struct PowerParameters {
+  Exponent<V> exponent;
+  V scale, shift;
+};
+
+template <class V>
+SUANZI_FORMULA PowerParameters<V> prepare_power(V exponent, V scale, V shift) {
+  return {prepare_pow(exponent), scale, shift};
+}
+
+template <class V>
+SUANZI_FORMULA V power(V x, PowerParameters<V> parameters) {
+  const V base = fma(x, parameters.scale, parameters.shift), y = parameters.exponent.y;
+  const PowerOfMagnitude<V> size = power_of_magnitude(base, parameters.exponent);
+  if (size.complete) return size.value;
+  return select(base < 0, size.value * select(is_finite(y), power_of_minus_one(y), not_a_number<V>()), size.value);
+}
+
 // (scale * x + shift)^exponent within 1.5 ULP of the rounded base. Unlike pow, it ignores the sign of a zero base,
 // and every negative base needs a finite integer exponent.
 template <class V>
 SUANZI_FORMULA V power(V x, V exponent, V scale, V shift) {
-  const V base = fma(x, scale, shift), result = power_of_magnitude(magnitude(base), exponent);
-  if (!any(base < 0)) return result;
-  return select(base < 0, result * select(is_finite(exponent), power_of_minus_one(exponent), not_a_number<V>()),
-                result);
+  return power(x, prepare_power(exponent, scale, shift));
 }

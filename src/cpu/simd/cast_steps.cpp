@@ -60,8 +60,7 @@ constexpr Step step_for_pair() {
                        size_of(kTo) <= size_of(kFrom)) {
     return step_for_pair<unsigned_type(kFrom), kTo>();
   } else {
-    constexpr size_t kLanes = HWY_MIN(block_lanes(compute_type(kFrom), is_half(kTo) || is_half(kFrom) ? 2 : 1),
-                                      block_lanes(compute_type(kTo), 2));
+    constexpr size_t kLanes = HWY_MIN(block_lanes(compute_type(kFrom), 2), block_lanes(compute_type(kTo), 2));
     return &Loop<CastFormula<kFrom, kTo>, kLanes, kTo, kFrom>::step;
   }
 }

@@ -20,7 +20,9 @@ namespace formula {
 // clang-format on
 }  // namespace formula
 
-Step find_complex_step(Opcode opcode, DType operands) { return formula::find_in_family<Family::complex>(opcode, operands); }
+Step find_complex_step(Opcode opcode, DType operands) {
+  return formula::find_in_family<Family::complex>(opcode, operands);
+}
 
 }  // namespace suanzi::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

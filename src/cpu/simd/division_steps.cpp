@@ -17,7 +17,9 @@ namespace formula {
 // clang-format on
 }  // namespace formula
 
-Step find_division_step(Opcode opcode, DType operands) { return formula::find_in_family<Family::division>(opcode, operands); }
+Step find_division_step(Opcode opcode, DType operands) {
+  return formula::find_in_family<Family::division>(opcode, operands);
+}
 
 }  // namespace suanzi::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

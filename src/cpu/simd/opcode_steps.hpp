@@ -17,13 +17,17 @@ template <Opcode kOpcode>
 struct Named;
 
 // The formula is found by its operands' namespace when instantiated, so other families' need not be declared.
-#define SUANZI_NAMED_FORMULA(name, arity, kinds, result) \
-  template <>                                            \
-  struct Named<Opcode::name> {                           \
-    template <class... V>                                \
-    static SUANZI_FORMULA auto apply(V... operands) {    \
-      return name(operands...);                          \
-    }                                                    \
+#define SUANZI_NAMED_FORMULA(name, arity, kinds, result)                                 \
+  template <>                                                                            \
+  struct Named<Opcode::name> {                                                           \
+    template <class... V>                                                                \
+    static SUANZI_FORMULA auto call(V... operands) {                                     \
+      return name(operands...);                                                          \
+    }                                                                                    \
+    template <class... V>                                                                \
+    static SUANZI_FORMULA auto prepare(V... rest) -> decltype(prepare_##name(rest...)) { \
+      return prepare_##name(rest...);                                                    \
+    }                                                                                    \
   };
 SUANZI_OPCODES(SUANZI_NAMED_FORMULA)
 #undef SUANZI_NAMED_FORMULA
@@ -46,17 +50,17 @@ constexpr DType representative(Opcode opcode, DType dtype) {
 constexpr size_t interleaving(Opcode opcode, DType dtype) {
   using enum Opcode;
   const Family family = family_of(opcode, dtype);
-  if (family == Family::complex || family == Family::division || is_one_of(opcode, gamma, lgamma)) return 1;
-  if (family == Family::arithmetic) return kind_of(dtype) == Kind::complex || size_of(dtype) < 4 ? 1 : 2;
-  return is_one_of(opcode, elu, celu, scaled_elu, tanh, sigmoid, exp, log) ? 4 : 2;
+  if (family == Family::complex || is_one_of(opcode, gamma, lgamma)) return 1;
+  if (family == Family::division) return size_of(dtype) < 4 ? 1 : 2;
+  if (family == Family::arithmetic) return kind_of(dtype) == Kind::complex ? 1 : 2;
+  return opcode == scaled_elu ? 2 : 4;
 }
 
 template <Opcode kOpcode, DType kDType>
-struct OpcodeFormula {
+struct OpcodeFormula : Named<kOpcode> {
   static constexpr bool kHasParameters =
-      HWY_NATIVE_FMA && kind_of(kDType) != Kind::complex &&
-      is_one_of(kOpcode, Opcode::celu, Opcode::scaled_elu, Opcode::power, Opcode::pow, Opcode::floor_divide,
-                Opcode::remainder, Opcode::random_bits);
+      HWY_NATIVE_FMA && is_one_of(kOpcode, Opcode::celu, Opcode::scaled_elu, Opcode::power, Opcode::pow,
+                                  Opcode::floor_divide, Opcode::remainder, Opcode::random_bits);
 
   template <class V>
   static SUANZI_FORMULA V operand(V value) {
@@ -72,7 +76,7 @@ struct OpcodeFormula {
     if constexpr (kOpcode == Opcode::where) {
       return where(convert<hwy::MakeUnsigned<LaneOf<kDType>>>(first) != 0, operand(rest)...);
     } else {
-      return Named<kOpcode>::apply(operand(first), operand(rest)...);
+      return Named<kOpcode>::call(operand(first), operand(rest)...);
     }
   }
 };

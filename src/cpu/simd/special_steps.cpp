@@ -19,7 +19,9 @@ namespace formula {
 // clang-format on
 }  // namespace formula
 
-Step find_special_step(Opcode opcode, DType operands) { return formula::find_in_family<Family::special>(opcode, operands); }
+Step find_special_step(Opcode opcode, DType operands) {
+  return formula::find_in_family<Family::special>(opcode, operands);
+}
 
 }  // namespace suanzi::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

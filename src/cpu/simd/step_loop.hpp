@@ -74,6 +74,17 @@ struct Parameter {
   SUANZI_FORMULA V read() const { return value; }
 };
 
+template <class Formula, class First, class... Rest>
+SUANZI_FORMULA void apply_with_parameters(std::byte* out, size_t blocks, size_t block_bytes, First first,
+                                          Rest... rest) {
+  if constexpr (requires { Formula::prepare(rest...); }) {
+    using Prepared = decltype(Formula::prepare(rest...));
+    apply_to_blocks<Formula>(out, blocks, block_bytes, first, Parameter<Prepared>{Formula::prepare(rest...)});
+  } else {
+    apply_to_blocks<Formula>(out, blocks, block_bytes, first, Parameter<Rest>{rest}...);
+  }
+}
+
 // `Formula::apply` maps N lanes of each operand to N of the result. With Formula::kHasParameters, a second loop is
 // compiled for when all operands but the first are uniform.
 template <class Formula, size_t N, DType kResult, DType kFirst, DType... kRest>
@@ -87,9 +98,8 @@ struct Loop {
     const Reader<ValueOf<kFirst, N>> first(in[0], (uniform & 1) != 0, N * size_of(kFirst), spread[0]);
     if constexpr (Formula::kHasParameters) {
       if ((uniform | 1) == (2U << sizeof...(kRest)) - 1) {
-        return apply_to_blocks<Formula>(
-            out, blocks, N * size_of(kResult), first,
-            Parameter<ValueOf<kRest, N>>{load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])}...);
+        return apply_with_parameters<Formula>(out, blocks, N * size_of(kResult), first,
+                                              load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])...);
       }
     }
     apply_to_blocks<Formula>(out, blocks, N * size_of(kResult), first,

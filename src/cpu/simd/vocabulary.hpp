@@ -21,6 +21,27 @@ namespace suanzi::cpu::HWY_NAMESPACE::formula {
 #include "math/complex_arithmetic.inc"
 // clang-format on
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// AVX-512 has an instruction for each part of this formula.
+template <class T, size_t N>
+  requires(N * sizeof(T) >= 64)
+SUANZI_FORMULA Scaled<Pack<T, N>> binary_form(Pack<T, N> x) {
+  using V = Pack<T, N>;
+  if constexpr (V::kSplit) {
+    const auto lower = binary_form(x.lo), upper = binary_form(x.hi);
+    return {{lower.fraction, upper.fraction}, {lower.exponent, upper.exponent}};
+  } else {
+    auto fraction = x.raw;
+    if constexpr (kIsSingle<V>) {
+      fraction.raw = _mm512_maskz_getmant_ps(0xffff, fraction.raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+    } else {
+      fraction.raw = _mm512_maskz_getmant_pd(0xff, fraction.raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+    }
+    return {V(fraction), V(hn::GetExponent(x.raw))};
+  }
+}
+#endif
+
 template <class V>
 concept ComplexPack = requires(V value) { value.re; };
 

@@ -13,9 +13,16 @@ namespace suanzi::cpu::HWY_NAMESPACE::formula {
 
 SUANZI_UNARY_LEAF(square_root, hn::Sqrt(a.raw))
 SUANZI_UNARY_LEAF(magnitude, hn::Abs(a.raw))
-SUANZI_UNARY_LEAF(round_down, hn::CopySign(hn::Floor(a.raw), a.raw))  // Emulated rounding loses the sign of zero.
+#if HWY_TARGET == HWY_SSE2
+// Emulated rounding loses the sign of zero.
+SUANZI_UNARY_LEAF(round_down, hn::CopySign(hn::Floor(a.raw), a.raw))
 SUANZI_UNARY_LEAF(round_up, hn::CopySign(hn::Ceil(a.raw), a.raw))
 SUANZI_UNARY_LEAF(round_even, hn::CopySign(hn::Round(a.raw), a.raw))
+#else
+SUANZI_UNARY_LEAF(round_down, hn::Floor(a.raw))
+SUANZI_UNARY_LEAF(round_up, hn::Ceil(a.raw))
+SUANZI_UNARY_LEAF(round_even, hn::Round(a.raw))
+#endif
 SUANZI_BINARY_LEAF(copy_sign, hn::CopySign(a.raw, b.raw))
 SUANZI_BINARY_LEAF(multiply_low_words, hn::MulEven(hn::BitCast(hn::FixedTag<uint32_t, 2 * N>(), a.raw),
                                                    hn::BitCast(hn::FixedTag<uint32_t, 2 * N>(), b.raw)))
@@ -122,7 +129,11 @@ SUANZI_FORMULA Pack<T, N> lookup(const T (&table)[32], Pack<Index, N> index) {
   } else if constexpr (N >= 8) {
     // Shuffles within registers beat a gather.
     const typename V::Tag tag;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    const decltype(hn::IndicesFromVec(tag, index.raw)) within{index.raw.raw};  // The instruction ignores higher bits.
+#else
     const auto within = hn::IndicesFromVec(tag, (index & int{2 * N - 1}).raw);
+#endif
     const V first(hn::TwoTablesLookupLanes(tag, hn::Load(tag, table), hn::Load(tag, table + N), within));
     if constexpr (N == 16) {
       return first;

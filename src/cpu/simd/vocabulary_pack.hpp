@@ -13,7 +13,13 @@
 #include <cstdint>
 
 #define SUANZI_FORMULA HWY_INLINE
+// A call in a loop, however rare, makes GCC keep that loop's packs in memory. Only the baseline target accepts that.
+#undef SUANZI_OUTLINED
+#if HWY_NATIVE_FMA
+#define SUANZI_OUTLINED HWY_INLINE
+#else
 #define SUANZI_OUTLINED HWY_NOINLINE
+#endif
 #define SUANZI_TABLE alignas(64) inline constexpr
 
 HWY_BEFORE_NAMESPACE();
@@ -30,7 +36,7 @@ struct Pack {
   static constexpr size_t kLanes = N;
   static constexpr bool kSplit = false;
 
-  hn::Vec<Tag> raw;
+  mutable hn::Vec<Tag> raw;  // GCC 12 keeps a const struct in memory unless it has a mutable member.
 
   Pack() = default;
   SUANZI_FORMULA explicit Pack(hn::Vec<Tag> vector) : raw(vector) {}
@@ -61,7 +67,7 @@ template <size_t kWidth, size_t N>
 struct Mask {
   using Tag = hn::FixedTag<hwy::UnsignedFromSize<kWidth>, N>;
   static constexpr bool kSplit = false;
-  hn::Mask<Tag> raw;
+  mutable hn::Mask<Tag> raw;
 };
 
 template <size_t kWidth, size_t N>
@@ -149,7 +155,12 @@ using Register = Pack<T, HWY_MAX_BYTES / sizeof(T)>;
     }                                                                         \
   }
 
+#if HWY_ARCH_X86
+// The compiler's own negation folds into constants and fused multiply-adds, which Highway's exclusive or cannot.
+SUANZI_UNARY_LEAF(operator-, std::enable_if_t<hwy::IsFloat<T>(), decltype(a.raw)>{-a.raw.raw})
+#else
 SUANZI_UNARY_LEAF(operator-, hn::Neg(a.raw))
+#endif
 SUANZI_UNARY_LEAF(operator~, hn::Not(a.raw))
 SUANZI_OPERATOR(operator+, hn::Add(a.raw, b.raw))
 SUANZI_OPERATOR(operator-, hn::Sub(a.raw, b.raw))

@@ -125,7 +125,7 @@ TEST(ComplexPow, WhileLongDoubleCanJudgeIt) {
       return complex_ulps(dtype, got, want, true);
     };
     expect_within(6, Opcode::pow, samples(dtype, 2, kCount), error);
-    for (const Real exponent : {2.0, 3.0, 0.5, -1.0, -5.0, 100.0, 2.5}) {
+    for (const Real exponent : {1.0, 2.0, 3.0, 0.5, -0.5, -1.0, -2.0, -5.0, 100.0, 2.5}) {
       expect_within(6, Opcode::pow, {samples(dtype, 1, kCount / 10)[0], {dtype, Numbers{exponent}}}, error);
     }
   }

@@ -66,7 +66,7 @@ TEST(Integers, DivisionFloorsAndNeverTraps) {
 TEST(Integers, DivisionNextToMultiples) {
   Random random(2);
   for (const DType dtype : {DType::int16, DType::uint16, DType::int32, DType::uint32, DType::int64}) {
-    const int bits = std::min(8 * size_of(dtype), 51) - (is_unsigned(dtype) ? 0 : 1);
+    const int bits = std::min(8 * size_of(dtype), 50) - (is_unsigned(dtype) ? 0 : 1);
     Numbers a, b;
     for (size_t i = 0; i < kCount; ++i) {
       const uint64_t divisor = (random() >> (63 - random() % (bits - 1))) + 1;

@@ -11,7 +11,7 @@
 namespace suanzi::test {
 namespace {
 
-constexpr size_t kLongest = 141;  // more than a block of any step
+constexpr size_t kLongest = 150;  // more than a block of any step
 constexpr std::byte kGuard{0xa5};
 
 // Memory that ends at an unreadable page, so that reading past it faults.
