@@ -141,6 +141,7 @@ SUANZI_FORMULA Complex<V> pow(Complex<V> z, ComplexExponent<V> exponent) {
   const int shared = exponent.re.halves;
   const V y = exponent.re.y;
   if (shared == 4) return multiply(z, z);
+  if (shared == 6 && all(is_moderate(z))) return multiply(plain_product(z, z), z);
   if (shared != 0 && (all(is_moderate(z)) || all(has_simple_power(z, y)))) return simple_power(z, shared);
   const Complex<V> general =
       convert_parts<Element<V>>(power_in_double(convert_parts<double>(z), convert_parts<double>(exponent.w)));

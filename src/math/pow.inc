@@ -8,9 +8,9 @@ SUANZI_FORMULA Extended<V> extended_log(Scaled<V> x) {
   const Bits<V> entry = bits_of(x.fraction) >> (kMantissaBits<V> - 5);
   const V n = x.exponent;
   const V r = fma(x.fraction, short_inverse<V>(entry), V(-1));  // Exact, since the inverse is short and nearly cancels.
-  const Extended<V> linear = exact_ordered_sum(fma(n, ln2_head<V>(), log_head<V>(entry)), r);
-  const V half = r * V(-0.5), hi = fma(half, r, linear.hi);
-  const V errors = fma(half, r, linear.hi - hi) + (linear.lo + fma(n, ln2_tail<V>(), log_tail<V>(entry)));
+  // Both differences below are exact, as each nearly cancels.
+  const V head = fma(n, ln2_head<V>(), log_head<V>(entry)), half = r * V(-0.5), hi = fma(half, r, head + r);
+  const V errors = fma(half, r, (head - hi) + r) + fma(n, ln2_tail<V>(), log_tail<V>(entry));
   return {hi, fma(r * r * r, narrow_log1p_series(r), errors)};
 }
 
@@ -49,7 +49,9 @@ SUANZI_FORMULA V simple_power(V x, int halves) {
   if (halves > 2) return halves == 4 ? x * x : x * x * x;
   if (halves > 0) return halves == 2 ? x : square_root(x);
   if (halves == -1) return 1 / square_root(x);
-  return halves == -2 ? 1 / x : 1 / x / x;
+  if (halves == -2) return 1 / x;
+  const V square = x * x;
+  return all(is_positive_normal(square)) ? 1 / square : select(is_positive_normal(square), 1 / square, 1 / x / x);
 }
 
 // An exponent, with twice its value if that is simple and the same in every lane, and otherwise 0.
