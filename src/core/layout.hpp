@@ -39,10 +39,21 @@ Extent extent_of(const Layout& layout);
 // Whether two indices reach the same element. Past a million elements, axes that interleave count as overlapping.
 bool overlaps_itself(const Dims& shape, const Dims& strides);
 
+// The axes from the widest stride to the narrowest, with ties in order.
+Dims axes_by_stride(const Dims& strides);
 // Dense strides whose axes are in the same order as `model`'s.
 Dims dense_strides_like(const Dims& shape, const Dims& model);
 // Strides that show the same elements under `new_shape`, if there are any.
 std::optional<Dims> reshaped_strides(const Dims& shape, const Dims& strides, const Dims& new_shape);
+Dims broadcast_strides(const Dims& shape, const Dims& strides, const Dims& new_shape);
+// Scales the strides by the steps, and returns the offset of `start`.
+int64_t slice_strides(Dims& strides, const Dims& start, const Dims& step);
+// Joins the last two axes.
+Dims diagonal_strides(const Dims& strides);
+
+// dims[axes[0]], dims[axes[1]] and so on.
+Dims permuted(const Dims& dims, const Dims& axes);
+Dims inverse_permutation(const Dims& axes);
 
 // The shape that both broadcast to. Refuses shapes that have none.
 Dims broadcast_shapes(const Dims& a, const Dims& b);

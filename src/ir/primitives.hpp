@@ -21,7 +21,7 @@ Tensor permute(const Tensor& x, const Dims& axes);
 Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step);
 // Joins the last two axes, which are equally long.
 Tensor diagonal(const Tensor& x);
-// Outside a trace it requires that strides can express the new shape.
+// Outside a trace the result is undefined if strides cannot express the new shape.
 Tensor reshape(const Tensor& x, const Dims& shape);
 
 // The rest work in a trace only.
@@ -53,6 +53,7 @@ Tensor concat(std::span<const Tensor> parts, int axis);
 
 // `indices` are int64 tensors of one shape, one for each of x's axes from `axis` on. Their shape replaces those axes.
 Tensor gather(const Tensor& x, int axis, std::span<const Tensor> indices);
+Dims gathered_shape(const Dims& shape, int axis, int index_count, const Dims& index_shape);
 // x with `updates`, shaped as gather's result, put or added there.
 Tensor scatter(const Tensor& x, int axis, std::span<const Tensor> indices, const Tensor& updates, bool accumulate);
 // The row-major positions of a mask's true elements, of which there are `count`.

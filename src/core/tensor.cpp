@@ -1,0 +1,103 @@
+#include "suanzi/tensor.hpp"
+
+#include "core/fail.hpp"
+#include "core/tensor_state.hpp"
+
+namespace suanzi {
+namespace {
+
+std::shared_ptr<TensorState> new_state(const Layout& layout, Device device) {
+  auto state = std::make_shared<TensorState>();
+  state->layout = layout;
+  state->size = element_count(layout.shape);
+  state->device = device;
+  return state;
+}
+
+}  // namespace
+
+const TensorState& state_of(const Tensor& tensor) {
+  if (!tensor.defined()) fail(ErrorKind::uninitialized, "a tensor is not initialised");
+  return *tensor.state();
+}
+
+Tensor allocate_tensor(const Layout& layout, Device device, Allocator& allocator) {
+  auto state = new_state(layout, device);
+  state->data = state->allocation.acquire(allocator, state->size * size_of(layout.dtype));
+  return Tensor(std::move(state));
+}
+
+Tensor view_of(const Tensor& base, const Layout& layout, int64_t byte_offset, bool read_only) {
+  const TensorState& source = state_of(base);
+  auto state = new_state(layout, source.device);
+  state->data = static_cast<std::byte*>(source.data) + (state->size == 0 ? 0 : byte_offset);
+  state->read_only = read_only || source.read_only;
+  // Holding the first owner, not the base, keeps views of views from forming a chain.
+  if (source.owner) {
+    state->owner = source.owner;
+  } else {
+    state->owner = base.state();
+  }
+  return Tensor(std::move(state));
+}
+
+Tensor::Tensor(const Scalar& value) {
+  auto state = std::make_shared<TensorState>();
+  state->layout.dtype = value.dtype();
+  state->value = value;
+  state->data = const_cast<void*>(state->value.data());
+  state->read_only = true;
+  state->weak = true;
+  state_ = std::move(state);
+}
+
+Tensor Tensor::over(void* data, DType dtype, const Dims& shape, const Dims& strides, Device device,
+                    std::shared_ptr<const void> owner, bool read_only) {
+  if (strides.size() != shape.size()) {
+    fail(ErrorKind::dimensions_mismatch, "strides ", strides, " do not match shape ", shape);
+  }
+  check_shape(shape, dtype);
+  auto state = std::make_shared<TensorState>();
+  Layout& layout = state->layout;
+  layout.dtype = dtype;
+  layout.shape = shape;
+  layout.strides = strides;
+  state->size = element_count(shape);
+  extent_of(layout);
+  // A stride that is never used may hold anything, and must not overflow in later arithmetic.
+  for (int i = 0; i < shape.size(); ++i) {
+    const bool unused = shape[i] == 1 || state->size == 0;
+    if (unused && (strides[i] > INT32_MAX || strides[i] < INT32_MIN)) layout.strides[i] = 0;
+  }
+  if (const int alignment = size_of(real_type(dtype));
+      state->size > 0 && (reinterpret_cast<uintptr_t>(data) & (alignment - 1)) != 0) {
+    fail(ErrorKind::invalid_argument, "the data is not aligned to the ", alignment, " bytes that ", dtype, " needs");
+  }
+  state->device = device;
+  state->data = data;
+  state->read_only = read_only;
+  state->owner = std::move(owner);
+  return Tensor(std::move(state));
+}
+
+DType Tensor::dtype() const { return state_of(*this).layout.dtype; }
+Device Tensor::device() const { return state_of(*this).device; }
+const Dims& Tensor::shape() const { return state_of(*this).layout.shape; }
+const Dims& Tensor::strides() const { return state_of(*this).layout.strides; }
+int64_t Tensor::size() const { return state_of(*this).size; }
+void* Tensor::data() const { return state_of(*this).data; }
+bool Tensor::is_read_only() const { return state_of(*this).read_only; }
+bool Tensor::is_weak() const { return state_of(*this).weak; }
+bool Tensor::is_traced() const { return state_of(*this).node >= 0; }
+
+bool Tensor::is_contiguous() const {
+  const TensorState& state = state_of(*this);
+  int64_t expected = 1;
+  for (int i = state.layout.shape.size() - 1; i >= 0 && state.size > 0; --i) {
+    if (state.layout.shape[i] != 1 && state.layout.strides[i] != expected) return false;
+    expected *= state.layout.shape[i];
+  }
+  return true;
+}
+
+}  // namespace suanzi

@@ -1,0 +1,152 @@
+#include "ir/primitives.hpp"
+
+#include <cstring>
+
+#include "core/fail.hpp"
+#include "core/tensor_state.hpp"
+#include "ir/trace.hpp"
+
+namespace suanzi::ir {
+namespace {
+
+Tensor emit(Primitive primitive, DType dtype, const Dims& shape, const std::vector<Tensor>& operands, int64_t code = 0,
+            std::initializer_list<Dims> attributes = {}) {
+  Trace& trace = Trace::active();
+  Node node{primitive, dtype, shape, {}, code};
+  for (const Tensor& operand : operands) node.operands.push_back(trace.node_of(operand));
+  for (const Dims& dims : attributes) node.attributes.insert(node.attributes.end(), dims.begin(), dims.end());
+  return trace.emit(std::move(node));
+}
+
+// A view that changes nothing still ends a scalar's weakness.
+bool is_unchanged(const Tensor& x, const Dims& shape) { return x.shape() == shape && !x.is_weak(); }
+
+std::vector<Tensor> table_and_indices(const Tensor& x, std::span<const Tensor> indices) {
+  std::vector<Tensor> operands{x};
+  operands.insert(operands.end(), indices.begin(), indices.end());
+  return operands;
+}
+
+}  // namespace
+
+Tensor broadcast(const Tensor& x, const Dims& shape) {
+  if (is_unchanged(x, shape)) return x;
+  if (is_tracing()) return emit(Primitive::broadcast, x.dtype(), shape, {x});
+  check_shape(shape, x.dtype());
+  const bool repeats = element_count(shape) > x.size();
+  return view_of(x, {x.dtype(), shape, broadcast_strides(x.shape(), x.strides(), shape)}, 0, repeats);
+}
+
+Tensor permute(const Tensor& x, const Dims& axes) {
+  if (std::is_sorted(axes.begin(), axes.end())) return reshape(x, x.shape());
+  if (is_tracing()) return emit(Primitive::permute, x.dtype(), permuted(x.shape(), axes), {x}, 0, {axes});
+  return view_of(x, {x.dtype(), permuted(x.shape(), axes), permuted(x.strides(), axes)}, 0);
+}
+
+Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step) {
+  if (is_tracing()) {
+    if (is_unchanged(x, length) && step == Dims::filled(step.size(), 1)) return x;
+    return emit(Primitive::slice, x.dtype(), length, {x}, 0, {start, step});
+  }
+  Layout layout{x.dtype(), length, x.strides()};
+  const int64_t offset = slice_strides(layout.strides, start, step);
+  return view_of(x, layout, offset * size_of(layout.dtype));
+}
+
+Tensor diagonal(const Tensor& x) {
+  const Dims shape = x.shape().range(0, x.ndim() - 1);
+  if (is_tracing()) return emit(Primitive::diagonal, x.dtype(), shape, {x});
+  return view_of(x, {x.dtype(), shape, diagonal_strides(x.strides())}, 0);
+}
+
+Tensor reshape(const Tensor& x, const Dims& shape) {
+  if (is_unchanged(x, shape)) return x;
+  if (is_tracing()) return emit(Primitive::reshape, x.dtype(), shape, {x});
+  const std::optional<Dims> strides = reshaped_strides(x.shape(), x.strides(), shape);
+  return strides ? view_of(x, {x.dtype(), shape, *strides}, 0) : Tensor();
+}
+
+Tensor constant(const Scalar& value, DType dtype) {
+  Dims words{0, 0};
+  std::memcpy(words.begin(), value.data(), 2 * sizeof(int64_t));
+  return emit(Primitive::constant, dtype, {}, {}, static_cast<int64_t>(value.dtype()), {words});
+}
+
+Tensor bind_weak(const Tensor& weak, DType dtype) {
+  if (!weak.is_traced()) return constant(state_of(weak).value, dtype);
+  Trace& trace = Trace::active();
+  return emit(Primitive::parameter, dtype, {}, {}, (*trace.graph())[trace.node_of(weak)].code);
+}
+
+Tensor iota(const Dims& shape) { return emit(Primitive::iota, DType::int64, shape, {}); }
+
+Tensor elementwise(Opcode opcode, std::span<const Tensor> operands) {
+  const DType dtype = operands.back().dtype();
+  if (!accepts(opcode, dtype)) fail(ErrorKind::internal, traits_of(opcode).name, " has no formula for ", dtype);
+  Dims shape;
+  for (const Tensor& operand : operands) shape = broadcast_shapes(shape, operand.shape());
+  std::vector<Tensor> stretched;
+  for (const Tensor& operand : operands) stretched.push_back(broadcast(operand, shape));
+  return emit(Primitive::elementwise, result_type(opcode, dtype), shape, stretched, static_cast<int64_t>(opcode));
+}
+
+Tensor cast(const Tensor& x, DType dtype) {
+  return x.dtype() == dtype ? reshape(x, x.shape()) : emit(Primitive::cast, dtype, x.shape(), {x});
+}
+
+Tensor reduce(Opcode combine, const Tensor& x, uint32_t axes) {
+  Dims shape = x.shape();
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (has_axis(axes, axis)) shape[axis] = 1;
+  }
+  if (shape == x.shape()) return x;
+  return emit(Primitive::reduce, x.dtype(), shape, {x}, static_cast<int64_t>(combine), {{axes}});
+}
+
+Tensor cumulative_sum(const Tensor& x, int axis) {
+  return x.shape()[axis] <= 1 ? x : emit(Primitive::cumulative_sum, x.dtype(), x.shape(), {x}, axis);
+}
+
+Tensor matmul(const Tensor& a, const Tensor& b) {
+  Dims shape = a.shape();
+  shape.back() = b.shape().back();
+  return emit(Primitive::matmul, a.dtype(), shape, {a, b});
+}
+
+Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode, const Tensor& fill) {
+  Dims shape = x.shape();
+  for (int axis = 0; axis < shape.size(); ++axis) shape[axis] += before[axis] + after[axis];
+  if (is_unchanged(x, shape)) return x;
+  return emit(Primitive::pad, x.dtype(), shape, {x, fill}, static_cast<int64_t>(mode), {before});
+}
+
+Tensor concat(std::span<const Tensor> parts, int axis) {
+  Dims shape = parts[0].shape();
+  for (const Tensor& part : parts.subspan(1)) {
+    shape[axis] += part.shape()[axis];
+    check_shape(shape, part.dtype());
+  }
+  return emit(Primitive::concat, parts[0].dtype(), shape, {parts.begin(), parts.end()}, axis);
+}
+
+Tensor gather(const Tensor& x, int axis, std::span<const Tensor> indices) {
+  const Dims shape = gathered_shape(x.shape(), axis, static_cast<int>(indices.size()), indices[0].shape());
+  return emit(Primitive::gather, x.dtype(), shape, table_and_indices(x, indices), axis);
+}
+
+Dims gathered_shape(const Dims& shape, int axis, int index_count, const Dims& index_shape) {
+  Dims result = shape.range(0, axis);
+  for (int64_t length : index_shape) result.push_back(length);
+  for (int64_t length : shape.range(axis + index_count, shape.size())) result.push_back(length);
+  return result;
+}
+
+Tensor scatter(const Tensor& x, int axis, std::span<const Tensor> indices, const Tensor& updates, bool accumulate) {
+  std::vector<Tensor> operands = table_and_indices(x, indices);
+  operands.push_back(updates);
+  return emit(accumulate ? Primitive::scatter_add : Primitive::scatter_set, x.dtype(), x.shape(), operands, axis);
+}
+
+Tensor nonzero(const Tensor& mask, int64_t count) { return emit(Primitive::nonzero, DType::int64, {count}, {mask}); }
+
+}  // namespace suanzi::ir
