@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "ir/graph.hpp"
+#include "plan/kernel.hpp"
+
+// Makes each kind of kernel, in its simplest index space, from accesses that have their nodes' shapes.
+namespace suanzi {
+
+MapKernel lower_map(Program program, const Access& out);
+ReduceKernel lower_reduce(const ir::Node& node, Program program, const Access& out);
+ScanKernel lower_scan(const ir::Node& node, const Access& in, const Access& out);
+PadKernel lower_pad(const ir::Node& node, const Dims& in_shape, const Access& in, const std::variant<int, Access>& fill,
+                    const Access& out);
+MatmulKernel lower_matmul(const ir::Node& node, int64_t k, const Access& a, const Access& b, const Access& out);
+NonzeroKernel lower_nonzero(const ir::Node& node, const Dims& shape, const Access& mask, const Access& out);
+
+struct Indexing {
+  Dims table_shape;
+  int axis;
+  Dims index_shape;
+  std::vector<Access> indices;
+};
+IndexedKernel lower_indexed(IndexedKernel::Action action, const Indexing& indexing, const Access& table,
+                            const Access& values);
+
+}  // namespace suanzi

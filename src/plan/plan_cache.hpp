@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+// The process's most recently used plans, by keys that say all that went into them.
+namespace suanzi {
+
+class Plan;
+
+inline constexpr size_t kCachedPlans = 2048;
+
+std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key);
+void cache_plan(std::span<const uint64_t> key, std::shared_ptr<const Plan> plan);
+
+}  // namespace suanzi

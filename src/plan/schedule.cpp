@@ -1,0 +1,299 @@
+#include "plan/schedule.hpp"
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "core/fail.hpp"
+#include "ir/graph.hpp"
+#include "plan/buffers.hpp"
+#include "plan/fusion.hpp"
+#include "plan/lower.hpp"
+#include "suanzi/tensor.hpp"
+
+namespace suanzi {
+namespace {
+
+using ir::Node;
+using ir::Primitive;
+
+std::optional<Access> with_strides(Access access, const std::optional<Dims>& strides) {
+  if (!strides) return std::nullopt;
+  access.strides = *strides;
+  return access;
+}
+
+// Where a view's elements are, given where its operand's are. A reshape may have no such place.
+std::optional<Access> through_view(const Node& view, const Dims& operand_shape, Access access) {
+  switch (view.primitive) {
+    case Primitive::broadcast:
+      return with_strides(access, broadcast_strides(operand_shape, access.strides, view.shape));
+    case Primitive::permute:
+      return with_strides(access, permuted(access.strides, view.per_axis(0)));
+    case Primitive::diagonal:
+      return with_strides(access, diagonal_strides(access.strides));
+    case Primitive::slice:
+      access.offset += slice_strides(access.strides, view.per_axis(0), view.per_axis(1));
+      return access;
+    default:
+      return with_strides(access, reshaped_strides(operand_shape, access.strides, view.shape));
+  }
+}
+
+// Where a node's operand would have to be for the node to be at `access`, if it only rearranges that operand.
+std::optional<Access> back_through_view(const Node& node, const Dims& operand_shape, const Access& access) {
+  if (node.primitive == Primitive::permute) {
+    return with_strides(access, permuted(access.strides, inverse_permutation(node.per_axis(0))));
+  }
+  if (node.primitive != Primitive::reshape) return std::nullopt;
+  return with_strides(access, reshaped_strides(node.shape, access.strides, operand_shape));
+}
+
+Program copy_program(const Dims& shape, const Access& from) {
+  return {shape, {from}, {{Instruction::Kind::load, from.dtype, 0}}};
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Problem& problem)
+      : problem_(problem),
+        graph_(*problem.graph),
+        output_buffer_(static_cast<int>(problem.inputs.size())),
+        roles_(assign_roles(graph_, problem.result)),
+        wishes_(graph_.size()),
+        places_(graph_.size()) {}
+
+  Schedule finish() {
+    const Dims& shape = problem_.output.shape;
+    const Access output{output_buffer_, problem_.output.dtype, 0, problem_.output.strides};
+    if (element_count(shape) > 0) {
+      const Access first_home = problem_.staged ? temporary(problem_.result) : output;
+      choose_homes(first_home);
+      for (int id = 0; id <= problem_.result; ++id) {
+        if (roles_[id] == Role::placed) places_[id] = place(id);
+      }
+      store(problem_.result, first_home);
+      if (problem_.staged) emit_map(copy_program(shape, first_home), output);
+    }
+    schedule_.sharing = find_sharing(schedule_.kernels, output_buffer_);
+    schedule_.temporary_bytes = pack_temporaries(schedule_.kernels, output_buffer_ + 1, temporary_bytes_);
+    return std::move(schedule_);
+  }
+
+ private:
+  Access temporary(int id) {
+    const Node& node = graph_[id];
+    temporary_bytes_.push_back(element_count(node.shape) * size_of(node.dtype));
+    return {output_buffer_ + static_cast<int>(temporary_bytes_.size()), node.dtype, 0, row_major_strides(node.shape)};
+  }
+
+  // Where a node's kernel writes.
+  Access home(int id) {
+    std::optional<Access>& wish = wishes_[id];
+    if (!wish) wish = temporary(id);
+    return *wish;
+  }
+
+  template <class Visit>
+  void for_each_part(int concat, const Visit& visit) {
+    const int axis = static_cast<int>(graph_[concat].code);
+    Access access = home(concat);
+    for (int part : graph_[concat].operands) {
+      visit(part, access);
+      access.offset += graph_[part].shape[axis] * access.strides[axis];
+    }
+  }
+
+  // Hands destinations down from the result, so that kernels write where their values are wanted and nothing is copied.
+  void choose_homes(const Access& result_home) {
+    const auto wish = [&](int id, const std::optional<Access>& access) {
+      if (!wishes_[id]) wishes_[id] = access;
+    };
+    wishes_[problem_.result] = result_home;
+    for (int id = problem_.result; id >= 0; --id) {
+      const Node& node = graph_[id];
+      if (roles_[id] != Role::placed) continue;
+      if (node.primitive == Primitive::concat) {
+        for_each_part(id, wish);
+      } else if (const std::optional<Access>& wanted = wishes_[id]; wanted && ir::is_view(node.primitive)) {
+        wish(node.operands[0], back_through_view(node, graph_[node.operands[0]].shape, *wanted));
+      }
+    }
+  }
+
+  // Emits whatever puts a node in memory, and says where.
+  Access place(int id) {
+    const Node& node = graph_[id];
+    if (node.primitive == Primitive::input) {
+      return {static_cast<int>(node.code), node.dtype, 0, problem_.inputs[node.code].strides};
+    }
+    if (node.primitive == Primitive::iota) return {kPositions, node.dtype, 0, row_major_strides(node.shape)};
+    if (ir::is_view(node.primitive)) return place_view(id);
+    if (element_count(node.shape) > 0) emit_kernel(id, home(id));
+    return home(id);
+  }
+
+  Access place_view(int id) {
+    const int operand = graph_[id].operands[0];
+    const Dims& shape = graph_[operand].shape;
+    if (const auto access = through_view(graph_[id], shape, place_of(operand))) return *access;
+    // A reshape that has to copy does so straight to its home, unless that is strided too.
+    const Access first_choice = home(id);
+    const std::optional<Access> unshaped = back_through_view(graph_[id], shape, first_choice);
+    Access target = unshaped ? *unshaped : temporary(operand);
+    store(operand, target);
+    target.strides = unshaped ? first_choice.strides : row_major_strides(graph_[id].shape);
+    return target;
+  }
+
+  void emit_kernel(int id, const Access& out) {
+    const Node& node = graph_[id];
+    const std::vector<int>& operands = node.operands;
+    const Dims& first_shape = graph_[operands[0]].shape;
+    switch (node.primitive) {
+      case Primitive::reduce:
+        return emit(lower_reduce(node, program_for(operands[0]), out));
+      case Primitive::cumulative_sum:
+        return emit(lower_scan(node, memory_of(operands[0]), out));
+      case Primitive::matmul:
+        return emit(lower_matmul(node, first_shape.back(), memory_of(operands[0]), memory_of(operands[1]), out));
+      case Primitive::nonzero:
+        return emit(lower_nonzero(node, first_shape, memory_of(operands[0]), out));
+      case Primitive::pad:
+        return emit(lower_pad(node, first_shape, memory_of(operands[0]), fill_of(operands[1]), out));
+      case Primitive::concat:
+        return for_each_part(id, [&](int part, const Access& access) { store(part, access); });
+      case Primitive::gather:
+        return emit(lower_indexed(IndexedKernel::Action::gather, indexing_of(node, operands.size()),
+                                  memory_of(operands[0]), out));
+      case Primitive::scatter_set:
+      case Primitive::scatter_add:
+        return emit_scatter(node, out);
+      default:
+        return emit_map(program_for(id), out);
+    }
+  }
+
+  void emit_scatter(const Node& node, const Access& out) {
+    const int updates = node.operands.back();
+    if (element_count(graph_[updates].shape) == 0) return store(node.operands[0], out);
+    // The indices and updates are made first, as they may be read from what `out` overwrites.
+    const auto action =
+        node.primitive == Primitive::scatter_add ? IndexedKernel::Action::add : IndexedKernel::Action::assign;
+    IndexedKernel kernel = lower_indexed(action, indexing_of(node, node.operands.size() - 1), out, memory_of(updates));
+    store(node.operands[0], out);
+    emit(std::move(kernel));
+  }
+
+  Indexing indexing_of(const Node& node, size_t end_of_indices) {
+    Indexing indexing{graph_[node.operands[0]].shape, static_cast<int>(node.code), graph_[node.operands[1]].shape, {}};
+    for (size_t i = 1; i < end_of_indices; ++i) indexing.indices.push_back(memory_of(node.operands[i]));
+    return indexing;
+  }
+
+  void emit(Kernel kernel) { schedule_.kernels.push_back(std::move(kernel)); }
+
+  void emit_map(Program program, const Access& out) {
+    if (element_count(program.shape) > 0) emit(lower_map(std::move(program), out));
+  }
+
+  // Copies a node to `access`, unless it is there already.
+  void store(int id, const Access& access) {
+    if (const std::optional<Access>& place = places_[id];
+        place && place->buffer == access.buffer && place->offset == access.offset) {
+      const Dims& shape = graph_[id].shape;
+      if (broadcast_strides(shape, place->strides, shape) == broadcast_strides(shape, access.strides, shape)) return;
+    }
+    emit_map(program_for(id), access);
+  }
+
+  const Access& place_of(int id) const {
+    const std::optional<Access>& place = places_[id];
+    if (!place) fail(ErrorKind::internal, "a value was used before it was planned");
+    return *place;
+  }
+
+  // For kernels that read real memory only.
+  Access memory_of(int id) {
+    const Node& node = graph_[id];
+    if (roles_[id] == Role::uniform) {
+      temporary_bytes_.push_back(size_of(node.dtype));
+      Access access{output_buffer_ + static_cast<int>(temporary_bytes_.size()), node.dtype, 0, {}};
+      Program program = program_for(id);
+      program.shape = {};
+      emit_map(std::move(program), access);
+      access.strides = Dims::filled(node.shape.size(), 0);
+      return access;
+    }
+    if (place_of(id).buffer == kPositions) {
+      const Access access = temporary(id);
+      store(id, access);
+      places_[id] = access;
+    }
+    return place_of(id);
+  }
+
+  std::variant<int, Access> fill_of(int id) {
+    while (ir::is_view(graph_[id].primitive) && roles_[id] == Role::uniform) id = graph_[id].operands[0];
+    if (graph_[id].operands.empty() && roles_[id] == Role::uniform) return parameter_of(id);
+    return memory_of(id);
+  }
+
+  int parameter_of(int id) {
+    const auto [entry, is_new] = parameters_.try_emplace(id, static_cast<int>(schedule_.parameters.size()));
+    if (is_new) {
+      const Node& node = graph_[id];
+      schedule_.parameters.push_back(node.primitive == Primitive::constant
+                                         ? Parameter{node.dtype, -1, node.literal()}
+                                         : Parameter{node.dtype, static_cast<int>(node.code), {}});
+    }
+    return entry->second;
+  }
+
+  Program program_for(int id) {
+    Program program{graph_[id].shape, {}, {}};
+    std::map<int, int> known;
+    append_value(id, program, known);
+    return program;
+  }
+
+  // Appends the instructions for a node that is placed, fused or uniform, and returns the last. Fusion bounds the
+  // depth.
+  int append_value(int id, Program& program, std::map<int, int>& known) {
+    while (roles_[id] == Role::uniform && ir::is_view(graph_[id].primitive)) id = graph_[id].operands[0];
+    if (const auto found = known.find(id); found != known.end()) return found->second;
+    const Node& node = graph_[id];
+    Instruction instruction{Instruction::Kind::load, node.dtype};
+    if (const std::optional<Access>& place = places_[id]) {
+      instruction.source = static_cast<int>(program.loads.size());
+      program.loads.push_back(*place);
+    } else if (node.operands.empty()) {
+      instruction.kind = Instruction::Kind::parameter;
+      instruction.source = parameter_of(id);
+    } else {
+      instruction.kind = node.primitive == Primitive::cast ? Instruction::Kind::cast : Instruction::Kind::elementwise;
+      instruction.opcode = static_cast<Opcode>(node.code);
+      for (size_t i = 0; i < node.operands.size(); ++i) {
+        instruction.operands[i] = append_value(node.operands[i], program, known);
+      }
+    }
+    program.instructions.push_back(instruction);
+    return known[id] = static_cast<int>(program.instructions.size()) - 1;
+  }
+
+  const Problem& problem_;
+  const ir::Graph& graph_;
+  const int output_buffer_;
+  const std::vector<Role> roles_;
+  std::vector<std::optional<Access>> wishes_;
+  std::vector<std::optional<Access>> places_;
+  std::vector<size_t> temporary_bytes_;
+  std::unordered_map<int, int> parameters_;
+  Schedule schedule_;
+};
+
+}  // namespace
+
+Schedule make_schedule(const Problem& problem) { return Scheduler(problem).finish(); }
+
+}  // namespace suanzi
