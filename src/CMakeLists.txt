@@ -7,6 +7,7 @@ add_library(suanzi_engine OBJECT ${sources})
 target_include_directories(suanzi_engine PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(suanzi_engine PUBLIC hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(suanzi_engine PRIVATE -fno-semantic-interposition -fno-plt -fno-math-errno)
+set_source_files_properties(ops/runtime.cpp PROPERTIES COMPILE_DEFINITIONS SUANZI_VERSION="${PROJECT_VERSION}")
 
 # AVX-512, AVX2, NEON and the baseline. Highway's other targets would lengthen the build for little gain.
 set(kept_targets "HWY_AVX3|HWY_AVX2|HWY_NEON")

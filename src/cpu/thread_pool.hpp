@@ -12,4 +12,8 @@ namespace suanzi::cpu {
 // so a task should last milliseconds at most. The first exception stops the rest and is thrown here.
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> task);
 
+// Covers 0 to count with calls of run(begin, end), on as many threads as work of about `nanoseconds` is worth. Where
+// the ranges are cut depends on the thread count, so results must not.
+void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run);
+
 }  // namespace suanzi::cpu

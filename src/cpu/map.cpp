@@ -1,0 +1,133 @@
+#include <bit>
+#include <cstdlib>
+
+#include "core/layout.hpp"
+#include "cpu/executables.hpp"
+#include "cpu/host_memory.hpp"
+#include "cpu/thread_pool.hpp"
+#include "cpu/tile_program.hpp"
+
+namespace suanzi::cpu {
+namespace {
+
+// Rows this long make a tile by themselves, so that broadcast and sliced operands are read where they lie.
+constexpr int64_t kLongRow = 256;
+// Trailing axes with fewer elements than this are taken together.
+constexpr int64_t kShortBlock = 128;
+
+// An axis other than the last along which some load is dense while it strides widely along the last, or -1.
+int transposed_axis(const Program& program) {
+  for (const Access& load : program.loads) {
+    if (load.buffer == kPositions || std::abs(load.strides.back()) <= 1) continue;
+    for (int axis = 0; axis < load.strides.size() - 1; ++axis) {
+      if (load.strides[axis] == 1) return axis;
+    }
+  }
+  return -1;
+}
+
+Tiling choose_tiling(const MapKernel& kernel) {
+  const Dims& shape = kernel.program.shape;
+  const int last = shape.size() - 1;
+  const int64_t capacity = TileProgram::capacity(kernel.program, 0);
+  Tiling tiling{shape, -1, last, 1, {1, std::min(shape[last], capacity)}};
+  if (last == 0) return tiling;
+
+  int64_t columns = shape[last];
+  while (tiling.column_axis > 1 && columns * shape[tiling.column_axis - 1] <= std::min(kShortBlock, capacity)) {
+    columns *= shape[--tiling.column_axis];
+    ++tiling.column_axis_count;
+  }
+  const int transposed = transposed_axis(kernel.program);
+  if (transposed >= 0 && transposed < tiling.column_axis) {
+    // Near square, so that both sides use whole cache lines.
+    tiling.row_axis = transposed;
+    const int64_t side = int64_t{1} << std::bit_width(static_cast<uint64_t>(capacity)) / 2;
+    const auto widest = static_cast<int64_t>(std::bit_floor<uint64_t>(capacity / std::min(shape[transposed], side)));
+    if (tiling.column_axis_count == 1) columns = std::min(columns, widest);
+  } else if (columns >= std::min(kLongRow, capacity) && tiling.column_axis_count == 1) {
+    return tiling;
+  } else {
+    tiling.row_axis = tiling.column_axis - 1;
+  }
+  const auto tallest = static_cast<int64_t>(std::bit_floor<uint64_t>(capacity / columns));
+  tiling.full = {std::min(tiling.total_rows(), tallest), columns};
+  return tiling;
+}
+
+double bytes_touched(const Dims& shape, const Access& access) {
+  double bytes = access.buffer == kPositions ? 0 : size_of(access.dtype);
+  for (int axis = 0; axis < shape.size(); ++axis)
+    bytes *= access.strides[axis] == 0 ? 1 : static_cast<double>(shape[axis]);
+  return bytes;
+}
+
+class Map final : public Executable {
+ public:
+  explicit Map(const MapKernel& kernel)
+      : tiling_(choose_tiling(kernel)),
+        program_(kernel.program, tiling_),
+        out_mover_(tiling_, kernel.out),
+        accesses_(kernel.program.loads) {
+    const Dims& shape = tiling_.shape;
+    accesses_.push_back(kernel.out);
+    grid_ = tiling_.grid(accesses_);
+    nanoseconds_ = TileProgram::nanoseconds_each(kernel.program) * static_cast<double>(element_count(shape)) +
+                   10.0 * static_cast<double>(grid_.size());
+    double bytes = 0;
+    for (const Access& access : accesses_) bytes += bytes_touched(shape, access);
+    may_stream_ = out_mover_.is_dense() && tiling_.full.size() >= kLongRow && outgrows_cache(bytes);
+  }
+
+  void run(const Frame& frame) const override {
+    const bool streams = may_stream_ && !is_in_place(frame);
+    parallel_ranges(grid_.size(), nanoseconds_,
+                    [&](int64_t begin, int64_t end) { run_tiles(frame, begin, end, streams); });
+  }
+
+ private:
+  // Then the output's cache lines have just been read, and an ordinary store costs no more than a streaming one.
+  bool is_in_place(const Frame& frame) const {
+    return std::any_of(accesses_.begin(), accesses_.end() - 1, [&](const Access& load) {
+      return load.buffer != kPositions && frame.address(load) == frame.address(accesses_.back());
+    });
+  }
+
+  void run_tiles(const Frame& frame, int64_t begin, int64_t end, bool streams) const {
+    TileProgram::Run run(program_, frame);
+    const TileMover* only_load = program_.only_load();
+    std::byte* const out = frame.address(accesses_.back());
+    const size_t out_track = Tiling::kFirstAccessTrack + accesses_.size() - 1;
+    Grid::Walk walk(grid_, begin);
+    const auto offset_of = [&](size_t load) { return walk[Tiling::kFirstAccessTrack + load]; };
+    for (int64_t index = begin; index < end; ++index, walk.next()) {
+      const Tile tile = tiling_.tile_at(walk[Tiling::kRowTrack], walk[Tiling::kColumnTrack]);
+      std::byte* to = out + walk[out_track];
+      if (streams) {
+        moves_->stream(to, run.evaluate(offset_of, tile, nullptr), tile.size() * size_of(accesses_.back().dtype));
+      } else if (out_mover_.is_dense()) {
+        run.evaluate(offset_of, tile, to);
+      } else if (only_load != nullptr && out_mover_.has_dense_rows()) {
+        only_load->gather(to, out_mover_.row_pitch(), run.address(0, offset_of(0)), tile);
+      } else {
+        out_mover_.scatter(to, run.evaluate(offset_of, tile, nullptr), tile);
+      }
+    }
+    if (streams) moves_->finish_streaming();
+  }
+
+  const Moves* moves_ = &moves();
+  Tiling tiling_;
+  TileProgram program_;
+  TileMover out_mover_;
+  std::vector<Access> accesses_;  // the loads, then the output
+  Grid grid_;
+  double nanoseconds_;
+  bool may_stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executable> make_executable(const MapKernel& kernel) { return std::make_unique<Map>(kernel); }
+
+}  // namespace suanzi::cpu

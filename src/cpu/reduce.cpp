@@ -1,0 +1,197 @@
+#include <bit>
+#include <cstring>
+
+#include "core/layout.hpp"
+#include "cpu/executables.hpp"
+#include "cpu/simd/folds.hpp"
+#include "cpu/thread_pool.hpp"
+#include "cpu/tile_program.hpp"
+
+namespace suanzi::cpu {
+namespace {
+
+// One tile gives this many bytes of results at most.
+constexpr int64_t kResultBytes = 4096;
+
+// Combines rows of partial results in a tree with four branches at each node.
+class Cascade {
+ public:
+  Cascade(Fold down_columns, int64_t width) : down_columns_(down_columns), width_(width) {}
+
+  void add(Fold fold, const std::byte* in, int64_t pitch, Tile tile) {
+    for (int level = 0; level + 1 < kLevels && counts_[level] == 4; ++level) carry(level);
+    fold(rows_[0], in, pitch, tile.rows, tile.columns, counts_[0]++ > 0);
+  }
+
+  const std::byte* total() {
+    for (int level = 0; level < top_; ++level) {
+      if (counts_[level] > 0) carry(level);
+    }
+    return rows_[top_];
+  }
+
+ private:
+  static constexpr int kLevels = 12;
+
+  void carry(int level) {
+    down_columns_(rows_[level + 1], rows_[level], 0, 1, width_, counts_[level + 1]++ > 0);
+    counts_[level] = 0;
+    top_ = std::max(top_, level + 1);
+  }
+
+  Fold down_columns_;
+  int64_t width_;
+  int top_ = 0;
+  int64_t counts_[kLevels] = {};
+  alignas(64) std::byte rows_[kLevels][kResultBytes];
+};
+
+// Whether a program only loads memory that is dense along `axis`, which a fold then reads where it lies.
+bool is_read_in_place(const Program& program, int axis) {
+  return program.instructions.size() == 1 && !program.loads.empty() && program.loads[0].buffer != kPositions &&
+         program.loads[0].strides[axis] == 1;
+}
+
+// Of a tile's two axes one is reduced and the other kept.
+Tiling choose_tiling(const ReduceKernel& kernel) {
+  const Dims& shape = kernel.program.shape;
+  const int64_t size = size_of(kernel.out.dtype);
+  const auto partner_of = [&](int axis) {
+    int partner = shape.size() - 1;
+    while (partner >= 0 && has_axis(kernel.axes, partner) == has_axis(kernel.axes, axis)) --partner;
+    return partner;
+  };
+  Tiling tiling{shape, partner_of(shape.size() - 1), shape.size() - 1};
+  // Gathering along a long axis beats a horizontal sum of a few elements, or tiles of a few dozen.
+  const bool has_short_sums = has_axis(kernel.axes, tiling.column_axis) && shape.back() < 8;
+  if (has_short_sums || tiling.total_rows() * shape.back() < 64) {
+    tiling.column_axis = static_cast<int>(std::max_element(shape.begin(), shape.end()) - shape.begin());
+    tiling.row_axis = partner_of(tiling.column_axis);
+  }
+
+  const bool in_place = is_read_in_place(kernel.program, tiling.column_axis);
+  const int64_t capacity =
+      in_place ? kFoldedBytes / size : std::min(TileProgram::capacity(kernel.program, 0), kFoldedBytes / size);
+  const int64_t length = tiling.total_columns();
+  int64_t rows, columns;
+  if (has_axis(kernel.axes, tiling.column_axis)) {
+    columns = std::min(length, capacity);
+    rows = std::min(capacity / columns, kResultBytes / size);
+  } else {
+    // A single row is evaluated without being gathered, which a long one is worth.
+    const int64_t fewest_rows = in_place || length * size >= 1024 ? 1 : std::min<int64_t>(tiling.total_rows(), 4);
+    const bool is_strided = tiling.column_axis != shape.size() - 1;
+    columns = std::min({length, kResultBytes / size,
+                        capacity / (is_strided ? std::min<int64_t>(tiling.total_rows(), 8) : fewest_rows)});
+    const bool is_packed = !in_place || tiling.row_stride(kernel.program.loads[0]) == columns;
+    rows = is_packed && columns == length && columns * size < 64 ? capacity / columns
+                                                                 : std::min(capacity / columns, kFoldedRows);
+  }
+  tiling.full = {std::min(rows, tiling.total_rows()), columns};
+  return tiling;
+}
+
+class Reduce final : public Executable {
+ public:
+  explicit Reduce(const ReduceKernel& kernel)
+      : tiling_(choose_tiling(kernel)),
+        program_(kernel.program, tiling_),
+        folds_(find_folds(kernel.combine, kernel.out.dtype)),
+        out_(kernel.out),
+        size_(size_of(out_.dtype)),
+        along_rows_(has_axis(kernel.axes, tiling_.column_axis)),
+        in_place_(is_read_in_place(kernel.program, tiling_.column_axis)) {
+    std::vector<Access> accesses = kernel.program.loads;
+    reduced_ = tiling_.grid(accesses, kernel.axes);
+    out_track_ = Tiling::kFirstAccessTrack + accesses.size();
+    accesses.push_back(out_);
+    kept_ = tiling_.grid(accesses, ~kernel.axes);
+    out_pitch_ = size_ * (along_rows_ ? tiling_.row_stride(out_) : out_.strides[tiling_.column_axis]);
+    part_pitch_ = round_up(width_of(tiling_.full) * size_, 64);
+
+    const auto count = static_cast<double>(element_count(tiling_.shape));
+    nanoseconds_ = TileProgram::nanoseconds_each(kernel.program) * count +
+                   10.0 * static_cast<double>(kept_.size() * reduced_.size());
+    // With few results, threads share each one's terms. A part is far larger than its result, and the shape alone
+    // says how many there are.
+    const double bytes_per_result = count * size_ / static_cast<double>(kept_.size());
+    const auto worthwhile = static_cast<int64_t>(bytes_per_result / std::max(128.0 * part_pitch_, 65536.0));
+    const auto parts = static_cast<uint64_t>(std::min({kFoldedRows / kept_.size(), reduced_.size(), worthwhile + 1}));
+    parts_ = worthwhile < 3 ? 1 : std::max<int64_t>(std::bit_floor(parts), 1);
+  }
+
+  size_t scratch_bytes() const override { return parts_ > 1 ? kept_.size() * parts_ * part_pitch_ : 0; }
+
+  void run(const Frame& frame) const override {
+    parallel_ranges(kept_.size() * parts_, nanoseconds_,
+                    [&](int64_t begin, int64_t end) { run_parts(frame, begin, end); });
+    if (parts_ == 1) return;
+    Grid::Walk kept(kept_, 0);
+    for (int64_t index = 0; index < kept_.size(); ++index, kept.next()) {
+      alignas(64) std::byte total[kResultBytes];
+      folds_.down_columns(total, part_result(frame, index * parts_), part_pitch_, parts_, width_at(kept), false);
+      write(frame, kept, total);
+    }
+  }
+
+ private:
+  int64_t width_of(Tile tile) const { return along_rows_ ? tile.rows : tile.columns; }
+  int64_t width_at(const Grid::Walk& kept) const {
+    return width_of(tiling_.tile_at(kept[Tiling::kRowTrack], kept[Tiling::kColumnTrack]));
+  }
+  std::byte* part_result(const Frame& frame, int64_t index) const {
+    return static_cast<std::byte*>(frame.scratch) + index * part_pitch_;
+  }
+  void write(const Frame& frame, const Grid::Walk& kept, const std::byte* results) const {
+    moves_->copy(frame.address(out_) + kept[out_track_], {0, out_pitch_}, results, {0, size_}, 1, width_at(kept),
+                 size_);
+  }
+
+  void run_parts(const Frame& frame, int64_t begin, int64_t end) const {
+    TileProgram::Run run(program_, frame);
+    const Fold fold = along_rows_ ? folds_.along_rows : folds_.down_columns;
+    const int part_bits = std::countr_zero(static_cast<uint64_t>(parts_));
+    const auto start_of = [&](int64_t part) { return (reduced_.size() * part) >> part_bits; };
+    Grid::Walk kept(kept_, begin >> part_bits), reduced(reduced_, start_of(begin & (parts_ - 1)));
+    const auto track = [&](size_t index) { return kept[index] + reduced[index]; };
+    const auto offset_of = [&](size_t load) { return track(Tiling::kFirstAccessTrack + load); };
+
+    for (int64_t index = begin; index < end; ++index) {
+      const int64_t part = index & (parts_ - 1);
+      Cascade cascade(folds_.down_columns, width_at(kept));
+      for (int64_t left = start_of(part + 1) - start_of(part); left > 0; --left, reduced.next()) {
+        const Tile tile = tiling_.tile_at(track(Tiling::kRowTrack), track(Tiling::kColumnTrack));
+        if (in_place_) {
+          cascade.add(fold, run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile);
+        } else {
+          cascade.add(fold, run.evaluate(offset_of, tile, nullptr), tile.columns * size_, tile);
+        }
+      }
+      if (parts_ == 1) {
+        write(frame, kept, cascade.total());
+      } else {
+        std::memcpy(part_result(frame, index), cascade.total(), width_at(kept) * size_);
+      }
+      if (part + 1 == parts_) kept.next();
+    }
+  }
+
+  const Moves* moves_ = &moves();
+  Tiling tiling_;
+  TileProgram program_;
+  Folds folds_;
+  Access out_;
+  int size_;
+  bool along_rows_, in_place_;
+  Grid kept_, reduced_;
+  size_t out_track_;
+  int64_t out_pitch_, part_pitch_;
+  int64_t parts_;  // a power of two
+  double nanoseconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executable> make_executable(const ReduceKernel& kernel) { return std::make_unique<Reduce>(kernel); }
+
+}  // namespace suanzi::cpu

@@ -1,0 +1,195 @@
+#include "cpu/simd/folds.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/folds.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/vocabulary.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace suanzi::cpu::HWY_NAMESPACE::formula {
+namespace {
+
+template <Opcode kCombine, class T, bool kComplex>
+struct Folder {
+  using R = Register<T>;
+  using V = hwy::If<kComplex, Complex<R>, R>;
+  static constexpr int64_t kParts = kComplex ? 2 : 1, kSize = kParts * sizeof(T), kLanes = R::kLanes;
+  static constexpr int64_t kBytes = kLanes * kSize;
+
+  template <class U>
+  static HWY_INLINE U combine(U a, U b) {
+    if constexpr (kCombine == Opcode::add) return add(a, b);
+    if constexpr (kCombine == Opcode::multiply) return multiply(a, b);
+    if constexpr (kCombine == Opcode::maximum) return maximum(a, b);
+    if constexpr (kCombine == Opcode::minimum) return minimum(a, b);
+  }
+
+  // Fewer elements than a vector, followed by ones that change no result: the identity, or else the first again.
+  static HWY_INLINE V load_some(const std::byte* from, int64_t count) {
+    const typename R::Tag tag;
+    const auto* parts = reinterpret_cast<const T*>(from);
+    auto rest = hn::Set(tag, kCombine == Opcode::add ? -T{0} : kCombine == Opcode::multiply ? T{1} : parts[0]);
+    if constexpr (kComplex) {
+      if (kCombine == Opcode::multiply) rest = hn::OddEven(hn::Zero(tag), rest);
+      const auto lower = hn::LoadNOr(rest, tag, parts, 2 * count);
+      const auto upper = 2 * count > kLanes ? hn::LoadNOr(rest, tag, parts + kLanes, 2 * count - kLanes) : rest;
+      return {R(hn::ConcatEven(tag, upper, lower)), R(hn::ConcatOdd(tag, upper, lower))};
+    } else {
+      return R(hn::LoadNOr(rest, tag, parts, count));
+    }
+  }
+
+  // Combines the lanes, and then the element at `out` if asked, into that element.
+  template <size_t N>
+  static HWY_INLINE void finish(Pack<T, N> real, Pack<T, N> imag, std::byte* out, bool accumulate) {
+    if constexpr (N > 1 && kComplex) {
+      const auto half =
+          combine(complex(lower_half(real), lower_half(imag)), complex(upper_half(real), upper_half(imag)));
+      finish(half.re, half.im, out, accumulate);
+    } else if constexpr (N > 1) {
+      const auto half = combine(lower_half(real), upper_half(real));
+      finish(half, half, out, accumulate);
+    } else if constexpr (kComplex) {
+      auto total = complex(real, imag);
+      if (accumulate) total = combine(load_uniform<decltype(total)>(out), total);
+      store(total.re, out);
+      store(total.im, out + sizeof(T));
+    } else {
+      store(accumulate ? combine(load_uniform<Pack<T, 1>>(out), real) : real, out);
+    }
+  }
+
+  // `count` vectors, `pitch` bytes apart, in four independent chains.
+  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count) {
+    V a = load<V>(in);
+    int64_t i = 1;
+    if (count >= 4) {
+      V b = load<V>(in + pitch), c = load<V>(in + 2 * pitch), d = load<V>(in + 3 * pitch);
+      for (i = 4; i + 4 <= count; i += 4) {
+        const std::byte* at = in + i * pitch;
+        a = combine(a, load<V>(at));
+        b = combine(b, load<V>(at + pitch));
+        c = combine(c, load<V>(at + 2 * pitch));
+        d = combine(d, load<V>(at + 3 * pitch));
+      }
+      a = combine(combine(a, b), combine(c, d));
+    }
+    for (; i < count; ++i) a = combine(a, load<V>(in + i * pitch));
+    return a;
+  }
+
+  // Any number of them, with the chains cut short for accuracy.
+  static HWY_INLINE V chains(const std::byte* in, int64_t pitch, int64_t count) {
+    V total = chain(in, pitch, std::min(count, kFoldedRows));
+    for (int64_t i = kFoldedRows; i < count; i += kFoldedRows) {
+      total = combine(total, chain(in + i * pitch, pitch, std::min(count - i, kFoldedRows)));
+    }
+    return total;
+  }
+
+  static void along_rows(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
+                         bool accumulate) {
+    const int64_t vectors = columns / kLanes, rest = columns % kLanes;
+    for (int64_t row = 0; row < rows; ++row, in += pitch, out += kSize) {
+      V total = vectors > 0 ? chains(in, kBytes, vectors) : load_some(in, rest);
+      if (vectors > 0 && rest > 0) total = combine(total, load_some(in + vectors * kBytes, rest));
+      if constexpr (kComplex) {
+        finish(total.re, total.im, out, accumulate);
+      } else {
+        finish(total, total, out, accumulate);
+      }
+    }
+  }
+
+  static void down_columns(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
+                           bool accumulate) {
+    const int64_t bytes = columns * kSize;
+    if (pitch == bytes && bytes < 64 && rows >= 2 * kLanes) {
+      // Short rows laid end to end fill whole vectors.
+      alignas(64) std::byte wide[64 * kLanes];
+      down_columns(wide, in, bytes * kLanes, rows / kLanes, columns * kLanes, false);
+      down_columns(out, wide, bytes, kLanes, columns, accumulate);
+      if (rows % kLanes > 0)
+        down_columns(out, in + rows / kLanes * kLanes * bytes, bytes, rows % kLanes, columns, true);
+    } else if (columns < kLanes) {
+      V total = load_some(accumulate ? out : in, columns);
+      for (int64_t row = accumulate ? 0 : 1; row < rows; ++row)
+        total = combine(total, load_some(in + row * pitch, columns));
+      alignas(64) std::byte lanes[kBytes];
+      store(total, lanes);
+      std::memcpy(out, lanes, bytes);
+    } else {
+      // The last vector overlaps the one before, so what it adds to is read before that is written.
+      const V last_old = load<V>(accumulate ? out + bytes - kBytes : in);
+      for (int64_t i = 0; i < bytes; i += kBytes) {
+        const int64_t at = std::min(i, bytes - kBytes);
+        const V total = chains(in + at, pitch, rows);
+        store(accumulate ? combine(at < i ? last_old : load<V>(out + at), total) : total, out + at);
+      }
+    }
+  }
+
+  static constexpr Folds kFolds{along_rows, down_columns};
+};
+
+// Sums and products of signed integers have the same bits as unsigned ones.
+template <Opcode kCombine>
+Folds folds_of(DType dtype) {
+  constexpr bool kOrders = kCombine == Opcode::maximum || kCombine == Opcode::minimum;
+  switch (dtype) {
+    case DType::int8:
+      return Folder<kCombine, hwy::If<kOrders, int8_t, uint8_t>, false>::kFolds;
+    case DType::int16:
+      return Folder<kCombine, hwy::If<kOrders, int16_t, uint16_t>, false>::kFolds;
+    case DType::int32:
+      return Folder<kCombine, hwy::If<kOrders, int32_t, uint32_t>, false>::kFolds;
+    case DType::int64:
+      return Folder<kCombine, hwy::If<kOrders, int64_t, uint64_t>, false>::kFolds;
+    case DType::uint16:
+      return Folder<kCombine, uint16_t, false>::kFolds;
+    case DType::uint32:
+      return Folder<kCombine, uint32_t, false>::kFolds;
+    case DType::uint64:
+      return Folder<kCombine, uint64_t, false>::kFolds;
+    case DType::float32:
+      return Folder<kCombine, float, false>::kFolds;
+    case DType::float64:
+      return Folder<kCombine, double, false>::kFolds;
+    case DType::complex64:
+      return Folder<kCombine, float, !kOrders>::kFolds;
+    case DType::complex128:
+      return Folder<kCombine, double, !kOrders>::kFolds;
+    default:
+      return Folder<kCombine, uint8_t, false>::kFolds;
+  }
+}
+
+}  // namespace
+}  // namespace suanzi::cpu::HWY_NAMESPACE::formula
+
+namespace suanzi::cpu::HWY_NAMESPACE {
+namespace {
+
+Folds target_folds(Opcode combine, DType dtype) {
+  if (combine == Opcode::add) return formula::folds_of<Opcode::add>(dtype);
+  if (combine == Opcode::multiply) return formula::folds_of<Opcode::multiply>(dtype);
+  return combine == Opcode::maximum ? formula::folds_of<Opcode::maximum>(dtype)
+                                    : formula::folds_of<Opcode::minimum>(dtype);
+}
+
+}  // namespace
+}  // namespace suanzi::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suanzi::cpu {
+
+HWY_EXPORT(target_folds);
+Folds find_folds(Opcode combine, DType dtype) { return HWY_DYNAMIC_DISPATCH(target_folds)(combine, dtype); }
+
+}  // namespace suanzi::cpu
+#endif

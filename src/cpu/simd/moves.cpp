@@ -1,0 +1,265 @@
+#include "cpu/simd/moves.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/moves.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace suanzi::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int64_t kVector = HWY_MAX_BYTES;
+using Bytes = hn::FixedTag<uint8_t, kVector>;
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const std::byte* from) {
+  return hn::BitCast(d, hn::LoadU(hn::Repartition<uint8_t, D>(), reinterpret_cast<const uint8_t*>(from)));
+}
+
+template <class V>
+HWY_INLINE void store(V vector, std::byte* to) {
+  const hn::Repartition<uint8_t, hn::DFromV<V>> bytes;
+  hn::StoreU(hn::BitCast(bytes, vector), bytes, reinterpret_cast<uint8_t*>(to));
+}
+
+template <int kSize>
+HWY_INLINE hn::Vec<Bytes> splat(const void* element) {
+  if constexpr (kSize == 16) {
+    return hn::LoadDup128(Bytes(), static_cast<const uint8_t*>(element));
+  } else {
+    hwy::UnsignedFromSize<kSize> lane;
+    std::memcpy(&lane, element, kSize);
+    return hn::BitCast(Bytes(), hn::Set(hn::Repartition<decltype(lane), Bytes>(), lane));
+  }
+}
+
+struct Rectangle {
+  std::byte* to;
+  Pitch to_pitch;
+  const std::byte* from;
+  Pitch from_pitch;
+  int64_t rows;
+  int64_t columns;
+
+  std::byte* target(int64_t row, int64_t column) const { return to + row * to_pitch.row + column * to_pitch.column; }
+  const std::byte* source(int64_t row, int64_t column) const {
+    return from + row * from_pitch.row + column * from_pitch.column;
+  }
+  Rectangle transposed() const {
+    return {to, {to_pitch.column, to_pitch.row}, from, {from_pitch.column, from_pitch.row}, columns, rows};
+  }
+};
+
+// Writes each row in the widest pieces that fit it, the last one overlapping. With kSplat > 0 a row repeats one
+// element.
+template <int64_t kPiece, int kSplat>
+void write_rows(const Rectangle r, int64_t bytes) {
+  if constexpr (kPiece > std::max(kSplat, 1)) {
+    if (bytes < kPiece) return write_rows<kPiece / 2, kSplat>(r, bytes);
+  }
+  const hn::FixedTag<uint8_t, kPiece> d;
+  for (int64_t row = 0; row < r.rows; ++row) {
+    std::byte* to = r.target(row, 0);
+    const std::byte* from = r.source(row, 0);
+    if constexpr (kSplat > 0) {
+      const auto piece = hn::ResizeBitCast(d, splat<kSplat>(from));
+      for (int64_t i = 0; i < bytes - kPiece; i += kPiece) store(piece, to + i);
+      store(piece, to + bytes - kPiece);
+    } else {
+      for (int64_t i = 0; i < bytes - kPiece; i += kPiece) store(load(d, from + i), to + i);
+      store(load(d, from + bytes - kPiece), to + bytes - kPiece);
+    }
+  }
+}
+
+// Interleaving the upper half of the vectors with the lower, once for each bit of an index, transposes them.
+template <int kSize, int kSide>
+HWY_INLINE void transpose_square(std::byte* to, int64_t to_pitch, const std::byte* from, int64_t from_pitch) {
+  const hn::FixedTag<hwy::UnsignedFromSize<kSize>, kSide> d;
+  hn::Vec<decltype(d)> now[kSide], next[kSide];
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) now[i] = load(d, from + i * from_pitch);
+#pragma GCC unroll 4
+  for (int round = 1; round < kSide; round *= 2) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kSide / 2; ++i) {
+      next[2 * i] = hn::InterleaveWholeLower(d, now[i], now[i + kSide / 2]);
+      next[2 * i + 1] = hn::InterleaveWholeUpper(d, now[i], now[i + kSide / 2]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) now[i] = next[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) store(now[i], to + i * to_pitch);
+}
+
+// The source is dense down its columns and the target along its rows. Squares at the edges overlap their neighbours.
+template <int kSize, int kSide>
+void transpose(const Rectangle r) {
+  if constexpr (kSide > 2) {
+    if (std::min(r.rows, r.columns) < kSide) return transpose<kSize, kSide / 2>(r);
+  }
+  for (int64_t i = 0; i < r.rows; i += kSide) {
+    const int64_t row = std::min(i, r.rows - kSide);
+    for (int64_t j = 0; j < r.columns; j += kSide) {
+      const int64_t column = std::min(j, r.columns - kSide);
+      transpose_square<kSize, kSide>(r.target(row, column), r.to_pitch.row, r.source(row, column), r.from_pitch.column);
+    }
+  }
+}
+
+// A transposition into dense rows of 2, 3 or 4, with at least a vector of rows.
+template <int kSize>
+void interleave(const Rectangle r) {
+  using Lane = hwy::UnsignedFromSize<kSize>;
+  const hn::Repartition<Lane, Bytes> d;
+  for (int64_t i = 0; i < r.rows; i += kVector / kSize) {
+    const int64_t row = std::min(i, r.rows - kVector / kSize);
+    auto* to = reinterpret_cast<Lane*>(r.target(row, 0));
+    const auto first = load(d, r.source(row, 0)), second = load(d, r.source(row, 1));
+    if (r.columns == 2) {
+      hn::StoreInterleaved2(first, second, d, to);
+    } else if (r.columns == 3) {
+      hn::StoreInterleaved3(first, second, load(d, r.source(row, 2)), d, to);
+    } else {
+      hn::StoreInterleaved4(first, second, load(d, r.source(row, 2)), load(d, r.source(row, 3)), d, to);
+    }
+  }
+}
+
+template <int kSize>
+void copy_elements(const Rectangle r) {
+  for (int64_t row = 0; row < r.rows; ++row) {
+    std::byte* to = r.target(row, 0);
+    const std::byte* from = r.source(row, 0);
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < r.columns; ++i)
+      std::memcpy(to + i * r.to_pitch.column, from + i * r.from_pitch.column, kSize);
+  }
+}
+
+template <int kSize>
+void copy_sized(Rectangle r) {
+  if (r.columns == 1) r = r.transposed();
+  if (r.to_pitch.column == kSize) {
+    if (r.from_pitch.column == kSize) return write_rows<kVector, 0>(r, r.columns * kSize);
+    if (r.from_pitch.column == 0) return write_rows<kVector, kSize>(r, r.columns * kSize);
+    if constexpr (kSize < 16) {
+      if (r.from_pitch.row == kSize && r.rows > 1 && r.columns > 1) {
+        const bool is_thin = r.columns <= 4 && r.to_pitch.row == r.columns * kSize && r.rows * kSize >= kVector;
+        return is_thin ? interleave<kSize>(r) : transpose<kSize, std::min<int>(16, kVector / kSize)>(r);
+      }
+    }
+  }
+  copy_elements<kSize>(r.columns < 8 && r.rows > r.columns ? r.transposed() : r);
+}
+
+void copy(std::byte* to, Pitch to_pitch, const std::byte* from, Pitch from_pitch, int64_t rows, int64_t columns,
+          int element_size) {
+  constexpr decltype(&copy_sized<1>) kBySize[] = {copy_sized<1>, copy_sized<2>, copy_sized<4>, copy_sized<8>,
+                                                  copy_sized<16>};
+  kBySize[__builtin_ctz(element_size)]({to, to_pitch, from, from_pitch, rows, columns});
+}
+
+template <int kSize, bool kFills>
+void shuffle_sized(std::byte* to, const std::byte* from, const ShuffleList list, int64_t repeats, const void* element) {
+  using Lane = hwy::MakeSigned<hwy::UnsignedFromSize<std::min(kSize, 4)>>;
+  const hn::Repartition<Lane, Bytes> d;
+  const auto fill = kFills ? hn::BitCast(d, splat<kSize>(element)) : hn::Zero(d);
+  const auto last_lane = hn::Set(d, 2 * kVector / sizeof(Lane) - 1);
+  for (int64_t room = repeats * list.out_bytes; room > 0; room -= list.out_bytes) {
+    for (size_t i = 0; i < list.count; ++i) {
+      const Shuffle shuffle = list.shuffles[i];
+      const auto lanes = load(d, list.indices + i * kVector);
+      auto picked = hn::TwoTablesLookupLanes(d, load(d, from + shuffle.from), load(d, from + shuffle.from + kVector),
+                                             hn::IndicesFromVec(d, kFills ? hn::And(lanes, last_lane) : lanes));
+      if constexpr (kFills) picked = hn::IfNegativeThenElse(lanes, fill, picked);
+      // What a whole vector writes past its own bytes, later shuffles write again.
+      if (HWY_LIKELY(shuffle.to + kVector <= room)) {
+        store(picked, to + shuffle.to);
+      } else {
+        hn::StoreN(picked, d, reinterpret_cast<Lane*>(to + shuffle.to), shuffle.bytes / sizeof(Lane));
+      }
+    }
+    to += list.out_bytes;
+    from += list.source_advance;
+  }
+}
+
+template <bool kFills>
+constexpr decltype(&shuffle_sized<1, true>) kShuffles[] = {shuffle_sized<1, kFills>, shuffle_sized<2, kFills>,
+                                                           shuffle_sized<4, kFills>, shuffle_sized<8, kFills>,
+                                                           shuffle_sized<16, kFills>};
+
+void shuffle(std::byte* to, const std::byte* from, const ShuffleList& list, int64_t repeats, const void* fill) {
+  (fill != nullptr ? kShuffles<true> : kShuffles<false>)[__builtin_ctz(list.element_size)](to, from, list, repeats,
+                                                                                           fill);
+}
+
+void stream(std::byte* to, const std::byte* from, int64_t bytes) {
+  constexpr int64_t kLine = 64;
+  const int64_t head = std::min(static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % kLine), bytes);
+  const int64_t end = bytes - (bytes - head) % kLine;
+  if (head > 0) std::memcpy(to, from, head);
+  for (int64_t i = head; i < end; i += kVector)
+    hn::Stream(load(Bytes(), from + i), Bytes(), reinterpret_cast<uint8_t*>(to + i));
+  if (end < bytes) std::memcpy(to + end, from + end, bytes - end);
+}
+
+void finish_streaming() { hwy::FlushStream(); }
+
+void count_up(int64_t* to, int64_t start, int64_t step, int64_t count) {
+  const hn::Repartition<int64_t, Bytes> d;
+  constexpr int64_t kLanes = kVector / 8;
+  auto values = hn::MulAdd(hn::Iota(d, 0), hn::Set(d, step), hn::Set(d, start));
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes, values = hn::Add(values, hn::Set(d, step * kLanes)))
+    hn::StoreU(values, d, to + i);
+  hn::StoreN(values, d, to + i, count - i);
+}
+
+int64_t find_true(int64_t* to, const std::byte* mask, int64_t count, int64_t first) {
+  const hn::Repartition<int64_t, Bytes> d;
+  const hn::Rebind<uint8_t, decltype(d)> few;
+  int64_t found = 0, i = 0;
+  for (; i + kVector <= count; i += kVector) {
+    if (hn::AllTrue(Bytes(), hn::Eq(load(Bytes(), mask + i), hn::Zero(Bytes())))) continue;
+    for (int64_t at = i; at < i + kVector; at += kVector / 8) {
+      const auto is_true = hn::Ne(hn::PromoteTo(d, load(few, mask + at)), hn::Zero(d));
+      hn::StoreU(hn::Compress(hn::Iota(d, first + at), is_true), d, to + found);
+      found += static_cast<int64_t>(hn::CountTrue(d, is_true));
+    }
+  }
+  for (; i < count; ++i) {
+    to[found] = first + i;
+    found += mask[i] != std::byte{0} ? 1 : 0;
+  }
+  return found;
+}
+
+const Moves& target_moves() {
+  static constexpr Moves kMoves{
+      HWY_TARGET == HWY_SSE2 ? 0 : kVector, copy, shuffle, stream, finish_streaming, count_up, find_true};
+  return kMoves;
+}
+
+}  // namespace
+}  // namespace suanzi::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suanzi::cpu {
+
+HWY_EXPORT(target_moves);
+const Moves& moves() { return HWY_DYNAMIC_DISPATCH(target_moves)(); }
+
+}  // namespace suanzi::cpu
+#endif
