@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "math/opcode.hpp"
 #include "suanzi/tensor.hpp"
 
 // The dtype rules that operators' bodies share.
@@ -20,6 +21,9 @@ constexpr DType inexact_type(DType dtype) { return kind_of(dtype) < Kind::floati
 
 // x as a traced value of `dtype`. Unlike a cast, it refuses a weak integer that does not fit an integer dtype.
 Tensor convert(const Tensor& x, DType dtype);
+
+// Applies a formula to operands that meet in `dtype`. Half types compute in float32 and are rounded once.
+Tensor compute(Opcode opcode, DType dtype, std::initializer_list<Tensor> operands);
 
 // Refuses a dtype outside `kinds`, a set of the bits in opcode.hpp, and says which are allowed.
 void require_kinds(std::string_view argument, DType dtype, unsigned kinds);

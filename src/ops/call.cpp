@@ -1,0 +1,166 @@
+#include "ops/call.hpp"
+
+#include <cstring>
+#include <vector>
+
+#include "core/tensor_state.hpp"
+#include "ir/primitives.hpp"
+#include "ir/trace.hpp"
+#include "ops/promotion.hpp"
+#include "plan/plan.hpp"
+#include "plan/plan_cache.hpp"
+
+namespace suanzi {
+namespace {
+
+using Key = SmallVector<uint64_t, 64>;
+
+uint64_t word_of(Device device) {
+  return static_cast<uint64_t>(device.type) | static_cast<uint64_t>(static_cast<uint32_t>(device.index)) << 8;
+}
+
+void describe(const Tensor& tensor, Key& key) {
+  const TensorState& state = state_of(tensor);
+  const auto& [dtype, shape, strides] = state.layout;
+  uint64_t* word = key.grow_by(1 + 2 * shape.size());
+  *word++ =
+      word_of(state.device) << 24 | shape.size() << 16 | static_cast<int>(state.weak) << 8 | static_cast<int>(dtype);
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    *word++ = shape[axis];
+    *word++ = strides[axis];
+  }
+}
+
+// A scalar on the host goes with tensors on any device.
+Device common_device(std::span<const Tensor* const> inputs, const Tensor* out, Device fallback) {
+  std::optional<Device> device;
+  if (out != nullptr) device = out->device();
+  for (const Tensor* input : inputs) {
+    if (input->device().is_cpu() && input->ndim() == 0) continue;
+    if (device && *device != input->device()) {
+      fail(ErrorKind::invalid_argument, "the tensors are on ", input->device(), " and ", *device,
+           ", but must be on one device");
+    }
+    device = input->device();
+  }
+  return device.value_or(fallback);
+}
+
+Tensor fitted_to(const Tensor& result, const Tensor& out) {
+  if (kind_of(out.dtype()) < kind_of(result.dtype())) {
+    fail(ErrorKind::type_mismatch, "out is ", out.dtype(), ", which cannot hold a result of ", result.dtype());
+  }
+  if (out.shape() != result.shape()) {
+    fail(ErrorKind::dimensions_mismatch, "out has shape ", out.shape(), ", but the result has shape ", result.shape());
+  }
+  if (overlaps_itself(out.shape(), out.strides())) {
+    fail(ErrorKind::invalid_argument, "out overlaps itself: it has shape ", out.shape(), " and strides ",
+         out.strides());
+  }
+  return convert(result, out.dtype());
+}
+
+Dims strides_like(std::span<const Tensor* const> inputs, const Dims& shape) {
+  for (const Tensor* input : inputs) {
+    if (input->shape() != shape) continue;
+    if (input->is_contiguous()) break;
+    const Dims& strides = input->strides();
+    if (std::find(strides.begin(), strides.end(), 0) == strides.end()) return dense_strides_like(shape, strides);
+  }
+  return row_major_strides(shape);
+}
+
+struct Pointers : SmallVector<const Tensor*, 8> {
+  explicit Pointers(std::span<const Tensor> tensors) {
+    for (const Tensor& tensor : tensors) push_back(&tensor);
+  }
+};
+
+}  // namespace
+
+Call& Call::attr(const Dims& dims) {
+  attr(dims.size());
+  std::copy(dims.begin(), dims.end(), key_.grow_by(dims.size()));
+  return *this;
+}
+
+Call& Call::attr(const Scalar& value) {
+  attr(value.dtype());
+  std::memcpy(key_.grow_by(2), value.data(), 2 * sizeof(uint64_t));
+  return *this;
+}
+
+Call& Call::attr(std::string_view text) {
+  attr(text.size());
+  const size_t words = text.size() / sizeof(uint64_t) + 1;
+  uint64_t* first = key_.grow_by(words);
+  first[words - 1] = 0;
+  std::copy(text.begin(), text.end(), reinterpret_cast<char*>(first));
+  return *this;
+}
+
+Tensor Call::run_list(Body body, std::span<const Tensor> inputs) { return run_pointers(Pointers(inputs), body); }
+
+std::shared_ptr<const Plan> Call::plan(Body body, std::span<const Tensor> inputs) {
+  return named(name_, [&] { return find_plan(Pointers(inputs), body); });
+}
+
+Tensor Call::run_pointers(Inputs inputs, Body body) {
+  return named(name_, [&] {
+    if (ir::is_tracing()) {
+      if (out_ != nullptr) fail(ErrorKind::invalid_argument, "out cannot be used in a trace");
+      std::vector<Tensor> traced;
+      for (const Tensor* input : inputs) traced.push_back(*input);
+      return body(traced);
+    }
+    const std::shared_ptr<const Plan> plan = find_plan(inputs, body);
+    Allocator& memory = backend_of(plan->device()).memory();
+    Tensor result = out_ != nullptr ? *out_ : allocate_tensor(plan->output(), plan->device(), memory);
+    SmallVector<void*, 8> arguments;
+    for (const Tensor* input : inputs) arguments.push_back(input->state()->data);
+    arguments.push_back(result.state()->data);
+    Allocation workspace;
+    if (plan->workspace_bytes() > 0) workspace.acquire(memory, plan->workspace_bytes());
+    plan->run(arguments.data(), workspace.get(), nullptr);
+    return result;
+  });
+}
+
+std::shared_ptr<const Plan> Call::find_plan(Inputs inputs, Body body) {
+  if (out_ != nullptr && out_->state()->read_only) fail(ErrorKind::invalid_argument, "out is read-only");
+  // The count of attribute words keeps them apart from the tensors' words.
+  attr(key_.size()).attr(word_of(device_) << 1 | static_cast<uint64_t>(out_ != nullptr));
+  attr(reinterpret_cast<uintptr_t>(body.type_identity()));
+  for (const Tensor* input : inputs) describe(*input, key_);
+  if (out_ != nullptr) describe(*out_, key_);
+
+  std::shared_ptr<const Plan> plan = find_cached_plan(key_);
+  if (!plan) {
+    plan = make_plan(inputs, body);
+    cache_plan(key_, plan);
+  }
+  return plan;
+}
+
+std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
+  Problem problem{.device = common_device(inputs, out_, device_)};
+  {
+    ir::Trace trace(problem.device);
+    std::vector<Tensor> traced;
+    for (const Tensor* input : inputs) {
+      traced.push_back(trace.input(static_cast<int>(traced.size()), *input));
+      problem.inputs.push_back(state_of(*input).layout);
+    }
+    Tensor result = body(traced);
+    if (out_ != nullptr) result = fitted_to(result, *out_);
+    problem.result = trace.node_of(result);
+    problem.graph = trace.graph();
+    const Dims& shape = result.shape();
+    problem.output = out_ != nullptr
+                         ? state_of(*out_).layout
+                         : Layout{result.dtype(), shape, strides_like(like_inputs_ ? inputs : Inputs(), shape)};
+  }
+  return std::make_shared<Plan>(std::move(problem));
+}
+
+}  // namespace suanzi

@@ -1,0 +1,91 @@
+#include "core/layout.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
+#include "ops/promotion.hpp"
+#include "ops/views.hpp"
+#include "suanzi/shape.hpp"
+
+namespace suanzi {
+namespace {
+
+void require_parts(std::span<const Tensor> parts) {
+  if (parts.empty()) fail(ErrorKind::invalid_argument, "the list of tensors is empty, but needs one at least");
+}
+
+Tensor rolled(const Tensor& x, int axis, int64_t shift) {
+  const int64_t length = x.shape()[axis];
+  const int64_t tail = length == 0 ? 0 : (shift % length + length) % length;
+  if (tail == 0) return x;
+  const Tensor parts[] = {narrow(x, axis, length - tail, tail), narrow(x, axis, 0, length - tail)};
+  return ir::concat(parts, axis);
+}
+
+}  // namespace
+
+Tensor copy(const Tensor& x, const Tensor& out) {
+  const auto body = [&](const Tensor& x) {
+    if (!out.defined()) return convert(x, x.dtype());
+    const bool fits = x.is_weak() && kind_of(x.dtype()) <= kind_of(out.dtype());
+    return broadcast_to(convert(x, fits ? out.dtype() : x.dtype()), out.shape());
+  };
+  return Call("copy").into(out).run(body, x);
+}
+
+Tensor astype(const Tensor& x, DType dtype, const Tensor& out) {
+  return Call("astype").attr(dtype).like_inputs().into(out).run([&](const Tensor& x) { return ir::cast(x, dtype); }, x);
+}
+
+Tensor concat(std::span<const Tensor> parts, int64_t axis, const Tensor& out) {
+  const auto body = [&](std::span<const Tensor> parts) {
+    require_parts(parts);
+    const Dims& first = parts[0].shape();
+    if (first.empty()) fail(ErrorKind::dimensions_mismatch, "a tensor of rank 0 has no axis to join along");
+    const int normal = normal_axis(axis, first.size());
+    const DType dtype = common_type(parts);
+    std::vector<Tensor> converted;
+    for (const Tensor& part : parts) {
+      Dims shape = part.shape();
+      if (shape.size() == first.size()) shape[normal] = first[normal];
+      if (shape != first) {
+        fail(ErrorKind::dimensions_mismatch, "shapes ", first, " and ", part.shape(), " may differ along axis ", normal,
+             " only");
+      }
+      converted.push_back(convert(part, dtype));
+    }
+    return ir::concat(converted, normal);
+  };
+  return Call("concat").attr(axis).into(out).run_list(body, parts);
+}
+
+Tensor stack(std::span<const Tensor> parts, int64_t axis, const Tensor& out) {
+  const auto body = [&](std::span<const Tensor> parts) {
+    require_parts(parts);
+    const DType dtype = common_type(parts);
+    std::vector<Tensor> expanded;
+    for (const Tensor& part : parts) {
+      if (part.shape() != parts[0].shape()) {
+        fail(ErrorKind::dimensions_mismatch, "shapes ", parts[0].shape(), " and ", part.shape(), " must be equal");
+      }
+      expanded.push_back(expand_dims(convert(part, dtype), {axis}));
+    }
+    return concat(expanded, axis);
+  };
+  return Call("stack").attr(axis).into(out).run_list(body, parts);
+}
+
+Tensor roll(const Tensor& x, const Dims& shifts, const Axes& axes) {
+  const auto body = [&](const Tensor& x) {
+    const Dims list = axes.is_all() ? Dims{0} : axes.list();
+    if (shifts.size() != 1 && shifts.size() != list.size()) {
+      fail(ErrorKind::invalid_argument, "shift is ", shifts, ", but must be one value, or one for each axis");
+    }
+    Tensor result = axes.is_all() ? reshape(x, {x.size()}) : x;
+    for (int i = 0; i < list.size(); ++i) {
+      result = rolled(result, normal_axis(list[i], result.ndim()), shifts[shifts.size() == 1 ? 0 : i]);
+    }
+    return reshape(result, x.shape());
+  };
+  return Call("roll").attr(shifts).attr(axes).run(body, x);
+}
+
+}  // namespace suanzi

@@ -1,0 +1,118 @@
+#include "suanzi/indexing.hpp"
+
+#include <array>
+
+#include "core/layout.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
+#include "ops/promotion.hpp"
+#include "ops/selection.hpp"
+#include "suanzi/creation.hpp"
+#include "suanzi/elementwise.hpp"
+#include "suanzi/shape.hpp"
+
+namespace suanzi {
+namespace {
+
+// As int64 tensors of one shape.
+std::vector<Tensor> aligned_indices(std::span<const Tensor> indices) {
+  Dims shape;
+  for (const Tensor& index : indices) {
+    try {
+      shape = broadcast_shapes(shape, index.shape());
+    } catch (const Error& error) {
+      fail(ErrorKind::out_of_range, "the indices' ", error.cause());
+    }
+  }
+  std::vector<Tensor> aligned;
+  for (const Tensor& index : indices) {
+    // A huge uint64 must stay out of range, not wrap round to count from the end.
+    const Tensor bounded = index.dtype() == DType::uint64 ? minimum(index, INT64_MAX) : index;
+    aligned.push_back(ir::broadcast(convert(bounded, DType::int64), shape));
+  }
+  return aligned;
+}
+
+// A value to be stored, in the dtype and shape of its destination.
+Tensor fitted_value(const Tensor& value, DType dtype, const Dims& shape) {
+  if (kind_of(dtype) != Kind::complex) require_kinds("the value", value.dtype(), kOrdered);
+  Dims own = value.shape();
+  while (own.size() > shape.size() && own[0] == 1) own.erase(0);
+  return broadcast_to(ir::reshape(convert(value, dtype), own), shape);
+}
+
+// Changes the selected elements in place.
+void update(const Selection& selection, const Tensor& value, bool accumulate) {
+  const auto body = [&](std::span<const Tensor> inputs) {
+    const Tensor& x = inputs[0];
+    const DType dtype = x.dtype();
+    if (accumulate && kind_of(inputs[1].dtype()) > kind_of(dtype)) {
+      fail(ErrorKind::type_mismatch, "the value is ", inputs[1].dtype(), ", which cannot be added to ", dtype);
+    }
+    if (inputs.size() == 2) {
+      const Tensor updates = fitted_value(inputs[1], dtype, x.shape());
+      return accumulate ? x + updates : updates;
+    }
+    const std::vector<Tensor> indices = aligned_indices(inputs.subspan(2));
+    const Dims shape =
+        ir::gathered_shape(x.shape(), selection.axis, static_cast<int>(indices.size()), indices[0].shape());
+    const DType wide = !accumulate ? dtype : dtype == DType::boolean ? DType::int64 : compute_type(dtype);
+    const Tensor updates = fitted_value(inputs[1], wide, shape);
+    return ir::cast(ir::scatter(ir::cast(x, wide), selection.axis, indices, updates, accumulate), dtype);
+  };
+  if (selection.view.is_read_only()) fail(ErrorKind::invalid_argument, "the tensor is read-only");
+  std::vector<Tensor> inputs{
+      selection.view, value.ndim() == 0 && value.device().is_cpu() ? value : to_device(value, selection.view.device())};
+  inputs.insert(inputs.end(), selection.indices.begin(), selection.indices.end());
+  Call("assign").attr(selection.axis).attr(accumulate).into(selection.view).run_list(body, inputs);
+}
+
+Tensor updated_copy(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {
+  Tensor result = copy(x);
+  update(select(result, indices), value, accumulate);
+  return result;
+}
+
+}  // namespace
+
+Tensor index(const Tensor& x, const std::vector<Index>& indices) {
+  return named("index", [&] {
+    Selection selection = select(x, indices);
+    if (selection.indices.empty()) return std::move(selection.view);
+    const auto body = [&](std::span<const Tensor> inputs) {
+      return ir::gather(inputs.back(), selection.axis, aligned_indices(inputs.first(inputs.size() - 1)));
+    };
+    selection.indices.push_back(std::move(selection.view));
+    return Call("index").attr(selection.axis).run_list(body, selection.indices);
+  });
+}
+
+void assign(const Tensor& x, const std::vector<Index>& indices, const Tensor& value) {
+  named("assign", [&] { update(select(x, indices), value, false); });
+}
+
+Tensor at_set(const Tensor& x, const std::vector<Index>& indices, const Tensor& value) {
+  return named("at.set", [&] { return updated_copy(x, indices, value, false); });
+}
+
+Tensor at_add(const Tensor& x, const std::vector<Index>& indices, const Tensor& value) {
+  return named("at.add", [&] { return updated_copy(x, indices, value, true); });
+}
+
+Tensor take(const Tensor& x, const Tensor& indices, std::optional<int64_t> axis, const Tensor& out) {
+  const auto body = [&](const Tensor& x, const Tensor& indices) {
+    require_kinds("indices", indices.dtype(), kInteger);
+    const Tensor table = axis ? x : reshape(x, {x.size()});
+    return ir::gather(table, normal_axis(axis.value_or(0), table.ndim()), aligned_indices(std::array{indices}));
+  };
+  return Call("take").attr(axis).into(out).run(body, x, indices);
+}
+
+std::vector<Tensor> nonzero(const Tensor& x) {
+  return named("nonzero", [&] {
+    if (x.ndim() == 0) fail(ErrorKind::dimensions_mismatch, "x has rank 0, but needs one axis at least");
+    return unravel(nonzero_positions(x), x.shape());
+  });
+}
+
+}  // namespace suanzi

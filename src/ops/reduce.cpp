@@ -1,0 +1,166 @@
+#include "suanzi/reduce.hpp"
+
+#include "core/layout.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
+#include "ops/promotion.hpp"
+#include "suanzi/complex.hpp"
+#include "suanzi/elementwise.hpp"
+#include "suanzi/shape.hpp"
+
+namespace suanzi {
+namespace {
+
+// A tensor's axes, divided into the reduced and the kept.
+struct Reduction {
+  Reduction(const Tensor& x, const Axes& axes) : mask(axis_mask(axes, x.ndim())), with_ones(x.shape()) {
+    for (int axis = 0; axis < x.ndim(); ++axis) {
+      if (has_axis(mask, axis)) {
+        count *= std::exchange(with_ones[axis], 1);
+      } else {
+        kept.push_back(with_ones[axis]);
+      }
+    }
+  }
+
+  // Keeps the reduced axes, and gives `identity` where they are empty.
+  Tensor fold(Opcode combine, const Tensor& x, bool identity) const {
+    return count == 0 ? ir::broadcast(ir::constant(identity, x.dtype()), with_ones) : ir::reduce(combine, x, mask);
+  }
+
+  // In the type that x computes in.
+  Tensor mean(const Tensor& x) const {
+    const Tensor total = fold(Opcode::add, convert(x, compute_type(inexact_type(x.dtype()))), false);
+    const auto divisor = static_cast<double>(count);
+    // Part by part, as a complex division would spread one part's infinity to the other.
+    return is_complex(total) ? complex(real(total) / divisor, imag(total) / divisor) : total / divisor;
+  }
+
+  Tensor variance(const Tensor& x, double correction) const {
+    const Tensor centre = mean(x), distance = convert(x, centre.dtype()) - centre;
+    const Tensor squares = is_complex(x) ? square(real(distance)) + square(imag(distance)) : square(distance);
+    return fold(Opcode::add, squares, false) / std::max(static_cast<double>(count) - correction, 0.0);
+  }
+
+  uint32_t mask;
+  Dims with_ones;
+  Dims kept;
+  int64_t count = 1;  // of elements in each result
+};
+
+// The body gets x and its Reduction, and keeps the reduced axes.
+template <class Body>
+Tensor reduce(Call& call, const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out, const Body& body) {
+  const auto shaped = [&](const Tensor& x) {
+    const Reduction reduction(x, axes);
+    return ir::reshape(body(x, reduction), keepdims ? reduction.with_ones : reduction.kept);
+  };
+  return call.attr(axes).attr(keepdims).into(out).run(shaped, x);
+}
+
+// x cast to the dtype of its sum, which is returned, and on to the type that computes in.
+std::pair<Tensor, DType> summand(const Tensor& x, std::optional<DType> requested) {
+  const DType own = x.dtype();
+  const DType dtype = requested.value_or(kind_of(own) > Kind::integer ? own
+                                         : is_unsigned(own)           ? DType::uint64
+                                                                      : DType::int64);
+  return {ir::cast(ir::cast(x, dtype), compute_type(dtype)), dtype};
+}
+
+Tensor accumulate(std::string_view name, Opcode combine, const Tensor& x, const Axes& axes, bool keepdims,
+                  std::optional<DType> dtype, const Tensor& out) {
+  const bool is_product = combine == Opcode::multiply;
+  Call call(name);
+  return reduce(call.attr(dtype), x, axes, keepdims, out, [&](const Tensor& x, const Reduction& reduction) {
+    const auto [terms, result] = summand(x, dtype);
+    const Opcode logical = is_product ? Opcode::minimum : Opcode::maximum;
+    return ir::cast(reduction.fold(result == DType::boolean ? logical : combine, terms, is_product), result);
+  });
+}
+
+Tensor extreme(std::string_view name, Opcode combine, const Tensor& x, const Axes& axes, bool keepdims,
+               const Tensor& out) {
+  Call call(name);
+  return reduce(call, x, axes, keepdims, out, [&](const Tensor& x, const Reduction& reduction) {
+    require_kinds("x", x.dtype(), kOrdered);
+    if (reduction.count == 0) {
+      fail(ErrorKind::invalid_argument, "x has shape ", x.shape(), ", but the reduced axes must not be empty");
+    }
+    return ir::cast(ir::reduce(combine, ir::cast(x, compute_type(x.dtype())), reduction.mask), x.dtype());
+  });
+}
+
+Tensor spread(std::string_view name, bool takes_root, const Tensor& x, const Axes& axes, bool keepdims,
+              double correction, const Tensor& out) {
+  Call call(name);
+  return reduce(call.attr(Scalar(correction)), x, axes, keepdims, out,
+                [&](const Tensor& x, const Reduction& reduction) {
+                  const Tensor variance = reduction.variance(x, correction);
+                  return ir::cast(takes_root ? sqrt(variance) : variance, real_type(inexact_type(x.dtype())));
+                });
+}
+
+}  // namespace
+
+Tensor sum(const Tensor& x, const Axes& axes, bool keepdims, std::optional<DType> dtype, const Tensor& out) {
+  return accumulate("sum", Opcode::add, x, axes, keepdims, dtype, out);
+}
+
+Tensor prod(const Tensor& x, const Axes& axes, bool keepdims, std::optional<DType> dtype, const Tensor& out) {
+  return accumulate("prod", Opcode::multiply, x, axes, keepdims, dtype, out);
+}
+
+Tensor any(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  return accumulate("any", Opcode::add, x, axes, keepdims, DType::boolean, out);
+}
+
+Tensor all(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  return accumulate("all", Opcode::multiply, x, axes, keepdims, DType::boolean, out);
+}
+
+Tensor max(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  return extreme("max", Opcode::maximum, x, axes, keepdims, out);
+}
+
+Tensor min(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  return extreme("min", Opcode::minimum, x, axes, keepdims, out);
+}
+
+Tensor mean(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  Call call("mean");
+  return reduce(call, x, axes, keepdims, out, [](const Tensor& x, const Reduction& reduction) {
+    return ir::cast(reduction.mean(x), inexact_type(x.dtype()));
+  });
+}
+
+Tensor var(const Tensor& x, const Axes& axes, bool keepdims, double correction, const Tensor& out) {
+  return spread("var", false, x, axes, keepdims, correction, out);
+}
+
+Tensor stddev(const Tensor& x, const Axes& axes, bool keepdims, double correction, const Tensor& out) {
+  return spread("std", true, x, axes, keepdims, correction, out);
+}
+
+Tensor trace(const Tensor& x, int64_t offset, int64_t axis1, int64_t axis2, const Tensor& out) {
+  const auto body = [&](const Tensor& x) { return sum(diagonal(x, offset, axis1, axis2), -1); };
+  return Call("trace").attr(offset).attr(axis1).attr(axis2).into(out).run(body, x);
+}
+
+Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optional<DType> dtype, bool include_initial,
+                      const Tensor& out) {
+  const auto body = [&](const Tensor& x) {
+    if (!axis && x.ndim() > 1) fail(ErrorKind::invalid_argument, "x has shape ", x.shape(), ", so an axis is needed");
+    const auto [terms, result] = summand(x.ndim() == 0 ? reshape(x, {1}) : x, dtype);
+    require_kinds("dtype", result, kNumber);
+    const int normal = normal_axis(axis.value_or(0), terms.ndim());
+    const Tensor sums = ir::cast(ir::cumulative_sum(terms, normal), result);
+    if (!include_initial) return sums;
+    Dims shape = sums.shape();
+    shape[normal] = 1;
+    const Tensor parts[] = {ir::broadcast(ir::constant(0, result), shape), sums};
+    return ir::concat(parts, normal);
+  };
+  return Call("cumulative_sum").attr(axis).attr(dtype).attr(include_initial).into(out).run(body, x);
+}
+
+}  // namespace suanzi

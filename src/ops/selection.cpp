@@ -1,0 +1,177 @@
+#include "ops/selection.hpp"
+
+#include <algorithm>
+
+#include "core/layout.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
+#include "plan/kernel.hpp"
+#include "suanzi/creation.hpp"
+#include "suanzi/elementwise.hpp"
+#include "suanzi/reduce.hpp"
+#include "suanzi/shape.hpp"
+
+namespace suanzi {
+namespace {
+
+const Tensor* mask_in(const Index& index) {
+  const Tensor* tensor = std::get_if<Tensor>(&index);
+  return tensor != nullptr && tensor->dtype() == DType::boolean ? tensor : nullptr;
+}
+
+// The axes that an ellipsis stands for.
+int spare_axes(const Tensor& x, const std::vector<Index>& indices) {
+  int used = 0, ellipses = 0;
+  for (const Index& index : indices) {
+    if (const Tensor* mask = mask_in(index)) {
+      used += mask->ndim();
+    } else if (std::holds_alternative<Ellipsis>(index)) {
+      ++ellipses;
+    } else if (!std::holds_alternative<NewAxis>(index)) {
+      ++used;
+    }
+  }
+  if (ellipses > 1) fail(ErrorKind::out_of_range, "an index may have one ellipsis, but this has ", ellipses);
+  if (used > x.ndim())
+    fail(ErrorKind::out_of_range, "there are indices for ", used, " axes, but the shape is ", x.shape());
+  return x.ndim() - used;
+}
+
+// Walks an index from left to right.
+class Selector {
+ public:
+  Selector(const Tensor& x, int spare) : x_(x), spare_(spare), length_(x.shape()) {}
+
+  void operator()(int64_t position) {
+    const int64_t length = length_[axis_];
+    if (position < -length || position >= length) refuse_index(position, length);
+    note_advanced();
+    start_[axis_] = position < 0 ? position + length : position;
+    length_[axis_++] = 1;
+  }
+
+  void operator()(const Slice& slice) {
+    if (slice.step == 0) fail(ErrorKind::invalid_argument, "a slice's step must not be 0");
+    const int64_t length = length_[axis_];
+    const bool forwards = slice.step > 0;
+    const int64_t lowest = forwards ? 0 : -1, highest = lowest + length;
+    const auto clipped = [&](int64_t end) { return std::clamp(end < 0 ? end + length : end, lowest, highest); };
+    const int64_t start = slice.start ? clipped(*slice.start) : forwards ? lowest : highest;
+    const int64_t stop = slice.stop ? clipped(*slice.stop) : forwards ? highest : lowest;
+    const int64_t count =
+        (forwards ? start >= stop : start <= stop) ? 0 : (stop - start - (forwards ? 1 : -1)) / slice.step + 1;
+    start_[axis_] = count > 0 ? start : 0;
+    step_[axis_] = count > 1 ? slice.step : 1;
+    length_[axis_] = count;
+    keep(1);
+    note_basic();
+  }
+
+  void operator()(NewAxis) {
+    shape_.push_back(1);
+    note_basic();
+  }
+
+  void operator()(Ellipsis) {
+    keep(spare_);
+    note_basic();
+  }
+
+  void operator()(const Tensor& index) {
+    note_advanced();
+    if (index.dtype() == DType::boolean) return add_mask(index);
+    if (kind_of(index.dtype()) != Kind::integer) {
+      fail(ErrorKind::out_of_range, "an index is ", index.dtype(), ", but must be an integer or bool");
+    }
+    add_index(index, shape_.size());
+    keep(1);
+  }
+
+  Selection finish() {
+    keep(length_.size() - axis_);
+    Tensor view = ir::reshape(ir::slice(x_, start_, length_, step_), shape_);
+    if (indices_.empty()) return {std::move(view)};
+    // NumPy's rule: the picked axes stay in place if no slice, new axis or ellipsis lies between them, or else go
+    // first.
+    const int first = separated_ ? 0 : static_cast<int>(picked_[0]);
+    Dims destination;
+    for (int i = 0; i < picked_.size(); ++i) destination.push_back(first + i);
+    return {moveaxis(view, picked_, destination), first, std::move(indices_)};
+  }
+
+ private:
+  void keep(int count) {
+    for (; count > 0; --count) shape_.push_back(length_[axis_++]);
+  }
+
+  void note_basic() { after_advanced_ = seen_advanced_; }
+  void note_advanced() {
+    separated_ = separated_ || after_advanced_;
+    seen_advanced_ = true;
+  }
+
+  void add_index(const Tensor& index, int axis) {
+    picked_.push_back(axis);
+    indices_.push_back(index.ndim() == 0 ? index : to_device(index, x_.device()));
+  }
+
+  void add_mask(const Tensor& mask) {
+    const int end = axis_ + mask.ndim();
+    const Dims covered = length_.range(axis_, end);
+    if (mask.shape() != covered) {
+      fail(ErrorKind::out_of_range, "a mask has shape ", mask.shape(), ", but the axes that it covers have ", covered);
+    }
+    const Tensor positions = nonzero_positions(mask);
+    if (reshaped_strides(covered, x_.strides().range(axis_, end), {mask.size()})) {
+      add_index(positions, shape_.size());
+      shape_.push_back(mask.size());
+      axis_ = end;
+      return;
+    }
+    for (const Tensor& coordinate : unravel(positions, covered)) {
+      add_index(coordinate, shape_.size());
+      keep(1);
+    }
+  }
+
+  const Tensor& x_;
+  const int spare_;
+  // The slice of x, and the next axis of it.
+  Dims length_;
+  Dims start_ = Dims::filled(length_.size(), 0);
+  Dims step_ = Dims::filled(length_.size(), 1);
+  int axis_ = 0;
+  // The shape of the view so far, and the axes of it that `indices_` pick along.
+  Dims shape_;
+  Dims picked_;
+  std::vector<Tensor> indices_;
+  bool seen_advanced_ = false;
+  bool after_advanced_ = false;
+  bool separated_ = false;
+};
+
+}  // namespace
+
+Selection select(const Tensor& x, const std::vector<Index>& indices) {
+  Selector selector(x, spare_axes(x, indices));
+  for (const Index& index : indices) std::visit(selector, index);
+  return selector.finish();
+}
+
+Tensor nonzero_positions(const Tensor& x) {
+  const Tensor mask = x.dtype() == DType::boolean ? x : astype(x, DType::boolean);
+  const DType counter = mask.size() <= UINT32_MAX ? DType::uint32 : DType::int64;
+  const auto count = sum(mask, {}, false, counter).item().as<int64_t>();
+  return Call("nonzero").attr(count).run([&](const Tensor& mask) { return ir::nonzero(mask, count); }, mask);
+}
+
+std::vector<Tensor> unravel(const Tensor& positions, const Dims& shape) {
+  std::vector<Tensor> coordinates(shape.size(), positions);
+  for (int axis = shape.size() - 1; axis > 0; --axis) {
+    coordinates[axis - 1] = floor_divide(coordinates[axis], shape[axis]);
+    coordinates[axis] = scale(coordinates[axis - 1], -shape[axis], coordinates[axis]);
+  }
+  return coordinates;
+}
+
+}  // namespace suanzi
