@@ -126,7 +126,7 @@ SUANZI_OUTLINED Complex<V> product_at_extremes(Complex<V> a, Complex<V> b) {
   return where(isfinite(a) && isfinite(b), mended, where(lost_infinity, infinite, plain));
 }
 
-// 2 ULP.
+// 3 ULP.
 template <class V>
 SUANZI_FORMULA Complex<V> multiply(Complex<V> a, Complex<V> b) {
   const Complex<V> product = plain_product(a, b);

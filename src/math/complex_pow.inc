@@ -1,4 +1,4 @@
-// Complex powers, within 8 ULP of the result's modulus while |w| (1 + |log z|) is below 2^24 for complex64, or 2^12 for
+// Complex powers, within 6 ULP of the result's modulus while |w| (1 + |log z|) is below 2^24 for complex64, or 2^10 for
 // complex128. Integer exponents up to 128 are exact where the result can be. Floats are computed as doubles.
 
 template <class V>

@@ -1,6 +1,6 @@
 // The exponential linear units, over the whole range. Work on the parameters alone is hoisted when they are uniform.
 
-// 1.1 ULP.
+// 1.5 ULP.
 template <class V>
 SUANZI_FORMULA V elu(V x) {
   return select(x < 0, expm1_of_nonpositive(x), x);
@@ -10,7 +10,7 @@ SUANZI_FORMULA V elu(V x) {
 template <class V>
 SUANZI_FORMULA V celu(V x, V alpha) {
   // x / alpha as two products. Rescaling keeps the reciprocal normal for every alpha.
-  const V rescale = select(alpha < 1, V(0x1p30), V(0x1p-30));
+  const V rescale = select(alpha < 1, V(0x1p60), V(0x1p-60));
   const V t = (x * rescale) * (1 / (alpha * rescale));
   return select(t < -negligible<V>(), alpha * expm1_of_nonpositive(t), x);
 }

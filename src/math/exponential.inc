@@ -50,7 +50,7 @@ SUANZI_FORMULA V exp_of_nonpositive(V x) {
   return times_power_of_two(e.fraction, e.exponent);
 }
 
-// 1.1 ULP.
+// 1.5 ULP.
 template <class V>
 SUANZI_FORMULA V exp(V x) {
   return exp_of_nonpositive(at_most(x, exp_limit<V>()));
@@ -62,7 +62,7 @@ SUANZI_FORMULA V expm1_floor() {
   return per_type<V>(-18, -38);
 }
 
-// 1.1 ULP for x <= 0, except that -0 gives +0. The error of rough_octaves fades with 2^n.
+// 1.5 ULP for x <= 0, except that -0 gives +0. The error of rough_octaves fades with 2^n.
 template <class V>
 SUANZI_FORMULA V expm1_of_nonpositive(V x) {
   const Octaves<V> split = rough_octaves(at_least(x, expm1_floor<V>()));
@@ -93,7 +93,7 @@ SUANZI_FORMULA V cosh(V x) {
   return half + V(0.25) / half;
 }
 
-// 2 ULP.
+// 2.5 ULP.
 template <class V>
 SUANZI_FORMULA V sinh(V x) {
   const V half = half_exp_of_magnitude(x), square = x * x;

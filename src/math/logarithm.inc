@@ -38,7 +38,7 @@ SUANZI_FORMULA V with_special_logs(V x, V result) {
   return select(x > 0, select(x < infinity<V>(), result, x), outside);
 }
 
-// 1.5 ULP.
+// 2 ULP.
 template <class V>
 SUANZI_FORMULA V log(V x) {
   if (all(is_positive_normal(x))) {
@@ -56,7 +56,7 @@ SUANZI_FORMULA V log1p_in_domain(V x) {
   return log_of_parts(n, times_power_of_two(x, -n) + (times_power_of_two(V(1), -n) - 1));
 }
 
-// 2 ULP.
+// 2.5 ULP.
 template <class V>
 SUANZI_FORMULA V log1p(V x) {
   const V result = copy_sign(log1p_in_domain(x), x);

@@ -19,7 +19,7 @@ SUANZI_FORMULA V rounded_product(V y, Extended<V> x) {
   return fma(y, x.hi, y * x.lo);
 }
 
-// exp(y * x) within 0.55 ULP, for a product of at most twice exp_limit.
+// exp(y * x) within 0.6 ULP, for a product of at most twice exp_limit.
 template <class V>
 SUANZI_FORMULA Scaled<V> scaled_exp_of_product(V y, Extended<V> x) {
   const V rounder = V(kRounder<V> / 32);

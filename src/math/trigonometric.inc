@@ -102,7 +102,7 @@ SUANZI_FORMULA V tan(V x) {
   return unit.im / unit.re;
 }
 
-// 3 ULP in each part.
+// 4 ULP in each part.
 template <class V>
 SUANZI_FORMULA Complex<V> polar(V modulus, V angle) {
   return times_real(cis(angle), modulus);

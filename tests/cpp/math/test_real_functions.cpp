@@ -145,13 +145,23 @@ Real scaled_expm1(Real gain, Real t) { return gain * std::expm1(std::isinf(t) ? 
 
 TEST(Elu, CeluForEveryAlpha) {
   for (const DType dtype : kFloats) {
-    std::vector<Array> operands = samples(dtype, 2, kCount);
-    operands[1] = evaluate(Opcode::abs, {operands[1]});
-    expect_within(4, Opcode::celu, operands, [&](const Number* operand, Number got) {
+    const auto error = [&](const Number* operand, Number got) {
       const Real x = operand[0].real(), alpha = operand[1].real();
       if (!(alpha > 0 && alpha < kInfinity)) return 0.0;  // The operator refuses these.
       return ulps(dtype, got.real(), x > 0 ? x : scaled_expm1(alpha, x / alpha));
-    });
+    };
+    const std::vector<Array> operands = samples(dtype, 2, kCount);
+    expect_within(4, Opcode::celu, {operands[0], evaluate(Opcode::abs, {operands[1]})}, error);
+
+    // The curved part, for an alpha of every binade.
+    Numbers inputs, alphas;
+    for (int exponent = -1074; exponent < 1024; ++exponent) {
+      for (const Real ratio : {-1e-9, -0.01, -0.4, -3.0}) {
+        alphas.emplace_back(std::ldexp(1.7L, exponent));
+        inputs.push_back(alphas.back() * ratio);
+      }
+    }
+    expect_within(4, Opcode::celu, {{dtype, inputs}, {dtype, alphas}}, error);
   }
 }
 
