@@ -1,0 +1,5 @@
+"""One record for each operator."""
+
+from records import activation, creation, elementwise, linalg, padding, reduce, shape
+
+RECORDS = [record for family in (activation, creation, elementwise, linalg, padding, reduce, shape) for record in family.RECORDS]
