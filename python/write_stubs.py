@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
 
-HEAD = '''\
+HEAD = """\
 import builtins
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Literal, Self, SupportsFloat, SupportsIndex, final, overload
@@ -20,10 +20,10 @@ from suanzi.random import Generator
 _declarations: list[tuple[str, str, str | None, str]]
 
 class OutOfRangeError(IndexError, ValueError): ...
-'''
+"""
 
 # The methods that Python makes from the type's slots.
-SLOTS = '''\
+SLOTS = """\
 __hash__: ClassVar[None]  # type: ignore[assignment]
 @property
 def at(self) -> _methods.At: ...
@@ -39,7 +39,7 @@ def __eq__(self, other: object, /) -> Tensor: ...  # type: ignore[override]
 def __ne__(self, other: object, /) -> Tensor: ...  # type: ignore[override]
 def __divmod__(self, other: ArrayLike, /) -> tuple[Tensor, Tensor]: ...
 def __rdivmod__(self, other: ArrayLike, /) -> tuple[Tensor, Tensor]: ...
-'''
+"""
 UNARY = ["neg", "pos", "abs", "invert"]
 COMPARISONS = ["lt", "le", "gt", "ge"]
 BINARY = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift"]

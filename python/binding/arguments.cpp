@@ -23,7 +23,8 @@ List read_each(const Argument& argument, Objects items) {
 template <class List>
 List read_integers(const Argument& argument) {
   if (is_one_integer(argument.object)) return read_each<int64_t, List>(argument, {&argument.object, 1});
-  return read_each<int64_t, List>(argument, objects_in(items_of(argument, "an integer or a sequence of integers").get()));
+  return read_each<int64_t, List>(argument,
+                                  objects_in(items_of(argument, "an integer or a sequence of integers").get()));
 }
 
 std::vector<Tensor> read_tensors(const Argument& argument, Objects items) {
@@ -178,7 +179,8 @@ void make_dtypes() {
     const auto dtype = static_cast<DType>(i);
     const char kind = is_unsigned(dtype) ? 'u' : "bifc"[static_cast<int>(kind_of(dtype))];
     const Ref name = to_python(name_of(dtype));
-    dtype_objects[i] = Ref(PyObject_CallMethod(maker.get(), "DType", "OCi", name.get(), kind, size_of(dtype))).release();
+    dtype_objects[i] =
+        Ref(PyObject_CallMethod(maker.get(), "DType", "OCi", name.get(), kind, size_of(dtype))).release();
   }
 }
 

@@ -49,11 +49,11 @@ struct Rest {
 template <class T>
 struct Convert;
 
-#define SUANZI_CONVERT(Type, text)                     \
-  template <>                                          \
-  struct Convert<Type> {                               \
-    static std::string annotation() { return text; }   \
-    static Type read(const Argument& argument);        \
+#define SUANZI_CONVERT(Type, text)                   \
+  template <>                                        \
+  struct Convert<Type> {                             \
+    static std::string annotation() { return text; } \
+    static Type read(const Argument& argument);      \
   }
 
 SUANZI_CONVERT(bool, "bool");

@@ -87,8 +87,8 @@ Tensor consume(PyObject* capsule, const char* name, IfUnshareable fallback) {
   const DType dtype = dtype_from(source.dtype, name);
   const Device device = device_from(source.device.device_type, source.device.device_id);
   const Dims shape = std::span<const int64_t>(source.shape, source.ndim);
-  const Dims strides =
-      source.strides == nullptr ? row_major_strides(shape) : Dims(std::span<const int64_t>(source.strides, source.ndim));
+  const Dims strides = source.strides == nullptr ? row_major_strides(shape)
+                                                 : Dims(std::span<const int64_t>(source.strides, source.ndim));
   void* data = static_cast<char*>(source.data) + source.byte_offset;
   if (reinterpret_cast<uintptr_t>(data) % size_of(real_type(dtype)) == 0) {
     return Tensor::over(data, dtype, shape, strides, device, owner, read_only);

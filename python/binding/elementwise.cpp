@@ -18,7 +18,8 @@ void add_activations(const Module& module) {
                     "(scale * x + shift) ** power, for real floats. For an array of exponents, see pow.\n\n"
                     "A power within 1e-8 + 1e-5 * n of n = 0, 1, 2 or 3 counts as n. A zero base gives 0 or +inf\n"
                     "whatever its sign, and a negative one gives NaN unless the power is an integer.");
-  module.def<threshold>("threshold(x, limit, value, *, out=None)", "value where x <= limit and x elsewhere, in x's dtype.");
+  module.def<threshold>("threshold(x, limit, value, *, out=None)",
+                        "value where x <= limit and x elsewhere, in x's dtype.");
 }
 
 void add_complex(const Module& module) {

@@ -51,7 +51,7 @@ bool is_large(const Values&... values) {
 
 class Function {
  public:
-  using Entry = PyObject* (*)(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
+  using Entry = PyObject* (*)(PyObject * self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
 
   template <class Result, class... Types>
   void bind(Result (*target)(Types...), std::string_view signature, std::string_view doc, Unlock unlock) {
@@ -123,9 +123,10 @@ class Module {
   template <auto kTarget>
   void def(std::string_view signature, std::string_view doc, Unlock unlock = Unlock::if_large) const {
     function_for<kTarget>.bind(kTarget, signature, doc, unlock);
-    add_function(function_for<kTarget>, [](PyObject*, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
-      return function_for<kTarget>.call(nullptr, arguments, count, keywords);
-    });
+    add_function(function_for<kTarget>,
+                 [](PyObject*, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
+                   return function_for<kTarget>.call(nullptr, arguments, count, keywords);
+                 });
   }
 
   // Makes a method of Tensor from a function that def() has added.

@@ -102,8 +102,10 @@ void set_error(const char* operation) {
   try {
     throw;
   } catch (const Error& error) {
-    // The cause is the tail of the message, so it ends in a null.
-    PyErr_Format(exception_for(error.kind()), "%s: %s", operation, error.cause().data());  // NOLINT(*-data-usage)
+    // A private function leaves the naming to the operator that it calls.
+    const std::string cause(error.cause());
+    const bool is_named = operation[0] == '_' && cause != error.what();
+    PyErr_Format(exception_for(error.kind()), "%s", is_named ? error.what() : (operation + (": " + cause)).c_str());
   } catch (const std::bad_alloc&) {
     PyErr_Format(PyExc_MemoryError, "%s: out of memory", operation);
   } catch (const std::length_error&) {
@@ -124,9 +126,9 @@ std::shared_ptr<const void> keep_alive(PyObject* object) { return std::make_shar
 
 PyObject* set_up_interpreter() {
   const Ref bases(PyTuple_Pack(2, PyExc_IndexError, PyExc_ValueError));
-  out_of_range_error =
-      Ref(PyErr_NewExceptionWithDoc("suanzi.OutOfRangeError", "An index or an axis is out of range.", bases.get(), nullptr))
-          .release();
+  out_of_range_error = Ref(PyErr_NewExceptionWithDoc("suanzi.OutOfRangeError", "An index or an axis is out of range.",
+                                                     bases.get(), nullptr))
+                           .release();
   set_interrupt_check(check_signals);
   return out_of_range_error;
 }

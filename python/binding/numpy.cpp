@@ -34,7 +34,8 @@ std::optional<DType> dtype_for(PyArray_Descr* descriptor) {
 PyArray_Descr* descriptor_for(DType dtype) {
   if (dtype != DType::bfloat16) return PyArray_DescrFromType(kTypeNumbers[static_cast<int>(dtype)]);
   PyArray_Descr* descriptor = nullptr;
-  if (PyArray_DescrConverter(Ref(PyUnicode_FromString("bfloat16")).get(), &descriptor) == 0) take_error(PyExc_TypeError);
+  if (PyArray_DescrConverter(Ref(PyUnicode_FromString("bfloat16")).get(), &descriptor) == 0)
+    take_error(PyExc_TypeError);
   return descriptor;
 }
 
@@ -70,9 +71,9 @@ Tensor from_numpy(PyObject* object, const char* name, IfUnshareable fallback) {
   PyArrayObject* array = as_array(object);
   const std::optional<DType> dtype = dtype_for(PyArray_DESCR(array));
   if (!dtype) {
-    refuse(ErrorKind::type_mismatch, std::string(name) + " has " +
-                                         repr_of(reinterpret_cast<PyObject*>(PyArray_DESCR(array))) +
-                                         "; it must hold bools, integers, floats or complex numbers, of at most 64 bits a part");
+    refuse(ErrorKind::type_mismatch,
+           std::string(name) + " has " + repr_of(reinterpret_cast<PyObject*>(PyArray_DESCR(array))) +
+               "; it must hold bools, integers, floats or complex numbers, of at most 64 bits a part");
   }
   const int element_size = size_of(*dtype);
   if (const char* obstacle = obstacle_to_sharing(array, element_size)) {
@@ -122,7 +123,8 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
 Ref to_numpy(PyObject* tensor, IfUnshareable fallback) {
   Tensor x = tensor_in(tensor);
   PyArray_Descr* const descriptor = descriptor_for(x.dtype());
-  if (descriptor != nullptr && x.device().is_cpu()) return array_over(x, descriptor, Ref::to(tensor), !x.is_read_only());
+  if (descriptor != nullptr && x.device().is_cpu())
+    return array_over(x, descriptor, Ref::to(tensor), !x.is_read_only());
   const bool widen = descriptor == nullptr;
   Py_XDECREF(descriptor);
   if (fallback == IfUnshareable::refuse) {

@@ -48,10 +48,11 @@ Tensor pad_by(const Tensor& x, const Argument& widths, std::string_view mode, co
 
 template <auto kPad>
 void add_image_pad(const Module& module, const std::string& name, const char* source, const char* order) {
-  module.def<kPad>(name + "(x, padding, *, out=None)",
-                   std::string("Pads x with ") + source + ". `padding` is " + order +
-                       ".\n\nx has a channel axis in front of the padded ones and may have a batch axis, which alone may "
-                       "be empty.");
+  module.def<kPad>(
+      name + "(x, padding, *, out=None)",
+      std::string("Pads x with ") + source + ". `padding` is " + order +
+          ".\n\nx has a channel axis in front of the padded ones and may have a batch axis, which alone may "
+          "be empty.");
 }
 
 }  // namespace

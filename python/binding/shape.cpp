@@ -48,14 +48,15 @@ void add_shape(const Module& module) {
   module.def_method<ravel>("ravel(x)", "reshape(-1): a view where strides allow, or else a copy.", kView);
   module.def_method<flatten>("flatten(x)", "A copy with one axis.");
   module.def_method<swap_axes>("swapaxes(x, axis1, axis2)", "A view with two axes swapped.", kView);
-  module.def<broadcast_to>("broadcast_to(x, shape)", "A view of x in a larger shape, read-only where it repeats elements.",
-                           kView);
-  module.def_with_method<squeeze>("squeeze(x, axis=None)", "A view without the given axes of length 1; by default, all.",
-                                  kView);
+  module.def<broadcast_to>("broadcast_to(x, shape)",
+                           "A view of x in a larger shape, read-only where it repeats elements.", kView);
+  module.def_with_method<squeeze>("squeeze(x, axis=None)",
+                                  "A view without the given axes of length 1; by default, all.", kView);
   module.def<expand_dims>("expand_dims(x, axis=0)", "A view with axes of length 1 at these positions of the result.",
                           kView);
   module.def<permute_dims>("permute_dims(x, axes)", "A view whose i-th axis is x's axes[i].", kView);
-  module.def<moveaxis>("moveaxis(x, source, destination)", "A view with axes moved and the others kept in order.", kView);
+  module.def<moveaxis>("moveaxis(x, source, destination)", "A view with axes moved and the others kept in order.",
+                       kView);
   module.def<matrix_transpose>("matrix_transpose(x)", "A view with the last two axes swapped.", kView);
   module.def<flip>("flip(x, axis=None)", "A view with the given axes reversed; by default, all.", kView);
   module.def<slice_of>("slice(x, begin, size, step=None)",

@@ -201,10 +201,10 @@ void add_tensor_type(const Module& module) {
   module.def_method<only_element>("item(x) -> Any", "The only element, as a Python number.", Unlock::never);
   module.def_method<to_complex>("__complex__(x) -> builtins.complex", "complex(self)", Unlock::never);
   module.def_method<numpy_view>("numpy(x) -> NDArray[Any]", "numpy.asarray(self)", Unlock::never);
-  module.def_method<numpy_array>(
-      "__array__(x, dtype=None, copy=None) -> NDArray[Any]",
-      "A NumPy view. A tensor on a GPU gives a read-only copy, as does bfloat16, in float32, until ml_dtypes is imported.",
-      Unlock::never);
+  module.def_method<numpy_array>("__array__(x, dtype=None, copy=None) -> NDArray[Any]",
+                                 "A NumPy view. A tensor on a GPU gives a read-only copy, as does bfloat16, in "
+                                 "float32, until ml_dtypes is imported.",
+                                 Unlock::never);
   module.def_method<to_list>("tolist(x) -> Any", "The elements as nested lists of Python numbers.", Unlock::never);
   module.def_method<to_bytes>("tobytes(x) -> bytes", "The elements' bytes in row-major order.", Unlock::never);
   module.def_method<transpose>("transpose(x, *axes)", "A view with the axes in the order given; by default, reversed.",

@@ -79,10 +79,16 @@ def test_large_calls_let_other_threads_run(call):
 
 
 @pytest.mark.parametrize(
-    "call", ["endless.sum()", "endless.max(1)", "sz.tanh(endless[:, :1] * 0)[:9] + endless.std()", "endless[:99] @ endless.T[:, :99]"]
+    "call",
+    [
+        "endless.sum()",
+        "endless.max(1)",
+        "sz.tanh(endless[:, :1] * 0)[:9] + endless.std()",
+        "endless[:99] @ endless.T[:, :99]",
+    ],
 )
 def test_ctrl_c_stops_a_long_call(call):
-    assert "1000.0" == run_script(f"""
+    assert run_script(f"""
         import signal, suanzi as sz
         endless = sz.broadcast_to(sz.ones(2**24, sz.float32), (2**22, 2**24))
         signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -91,22 +97,22 @@ def test_ctrl_c_stops_a_long_call(call):
             {call}
         except KeyboardInterrupt:
             print(sz.ones((1000, 1000)).sum(0).mean().item())
-    """)
+    """) == "1000.0"
 
 
 def test_a_forked_child_can_compute():
-    assert "0" == run_script("""
+    assert run_script("""
         import os, suanzi as sz
         x = sz.ones(2**21)
         x.sum()
         if (child := os.fork()) == 0:
             os._exit(int((x + x).sum() != 2**22))
         print(os.waitpid(child, 0)[1])
-    """)
+    """) == "0"
 
 
 def test_the_process_ends_cleanly_with_tensors_alive_and_threads_at_work():
-    assert "done" == run_script("""
+    assert run_script("""
         import sys, threading, numpy as np, suanzi as sz
         sys.kept = [sz.asarray(np.ones(3)), np.asarray(sz.ones(3)), sz.asarray(np.ones(3)).__dlpack__()]
         started = threading.Barrier(4)
@@ -119,11 +125,11 @@ def test_the_process_ends_cleanly_with_tensors_alive_and_threads_at_work():
             threading.Thread(target=work, daemon=True).start()
         started.wait()
         print("done")
-    """)
+    """) == "done"
 
 
 def test_a_foreign_thread_may_drop_the_last_reference_to_an_array():
-    assert "True" == run_script("""
+    assert run_script("""
         import ctypes, weakref, numpy as np, suanzi as sz
         array = np.ones(3)
         alive = weakref.ref(array)
@@ -138,4 +144,4 @@ def test_a_foreign_thread_may_drop_the_last_reference_to_an_array():
         libc.pthread_create(ctypes.byref(thread), None, ctypes.c_void_p(managed[2]), managed)
         libc.pthread_join(thread, None)
         print(alive() is None)
-    """)
+    """) == "True"

@@ -105,7 +105,9 @@ def test_half_types_accumulate_in_float32(dtype, device):
     assert sz.mean(sz.full(100_000, 60_000, dtype, device=device)).item() == np.dtype(dtype).type(60_000)
 
 
-@pytest.mark.parametrize(("shape", "axis"), [((6_000_000,), 0), ((3_000_000, 2), 0), ((2, 3_000_000), 1), ((2, 100_000, 33), 1)])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((6_000_000,), 0), ((3_000_000, 2), 0), ((2, 3_000_000), 1), ((2, 100_000, 33), 1)]
+)
 def test_long_sums_do_not_drift_along_any_axis(shape, axis, device):
     x = sz.full(shape, 0.1, sz.float32, device=device)
     want = np.full(shape[:axis] + shape[axis + 1 :], widen(np.float32(0.1)))

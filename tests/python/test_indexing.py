@@ -95,7 +95,9 @@ def test_writing(device, data, shape, dtype, layout, rng):
     assigned, added = x.values.copy(), x.values.astype(np.complex128 if "complex" in dtype else np.int64)
     assigned[key] = value
     positions = np.arange(added.size).reshape(shape)[key]
-    np.add.at(added.reshape(-1), np.ravel(positions), np.broadcast_to(value, positions.shape).ravel().astype(added.dtype))
+    np.add.at(
+        added.reshape(-1), np.ravel(positions), np.broadcast_to(value, positions.shape).ravel().astype(added.dtype)
+    )
 
     assert_same_bits(x.view.at[key].set(value), assigned)
     assert_same_bits(x.view.at[key].add(value), added.astype(dtype))

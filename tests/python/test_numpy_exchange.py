@@ -36,7 +36,12 @@ def test_a_round_trip_shares_the_memory(dtype, rng):
 def test_copies_only_on_request_or_need():
     array = np.zeros(3)
     x = sz.asarray(array)
-    for independent in (sz.asarray(array, copy=True), sz.asarray(array, sz.float32), np.array(x), np.asarray(x, np.float32)):
+    for independent in (
+        sz.asarray(array, copy=True),
+        sz.asarray(array, sz.float32),
+        np.array(x),
+        np.asarray(x, np.float32),
+    ):
         independent[0] = 1
     assert not array.any()
     for attempt in (
@@ -136,7 +141,7 @@ def test_numpy_testing_takes_tensors():
 
 
 def test_bfloat16_without_ml_dtypes():
-    assert "ok" == run_script("""
+    assert run_script("""
         import sys, numpy as np, suanzi as sz
         x = sz.asarray([1.5, 257], "bfloat16")
         array = np.asarray(x)
@@ -147,4 +152,4 @@ def test_bfloat16_without_ml_dtypes():
             np.asarray(x, copy=False)
         except ValueError as error:
             print("ok" if "ml_dtypes" in str(error) else error)
-    """)
+    """) == "ok"

@@ -40,7 +40,12 @@ def test_no_result_is_weak():
 @pytest.mark.parametrize(("dtype", "number"), [("int8", 128), ("uint8", -1), ("int64", 2**63), ("uint32", 2**32)])
 def test_a_python_integer_that_does_not_fit(dtype, number, device):
     x = sz.ones(2, dtype, device=device)
-    for attempt in (lambda: x + number, lambda: x.fill(number), lambda: sz.full(1, number, dtype), lambda: sz.asarray([number], dtype)):
+    for attempt in (
+        lambda: x + number,
+        lambda: x.fill(number),
+        lambda: sz.full(1, number, dtype),
+        lambda: sz.asarray([number], dtype),
+    ):
         with pytest.raises(ValueError, match=dtype):
             attempt()
     assert x.tolist() == [1, 1]
@@ -60,7 +65,14 @@ def test_large_integers_stay_exact(device):
 
 @pytest.mark.parametrize("source", INEXACT)
 def test_floats_saturate_to_integers(source, device):
-    edges = np.array([2.0**bits * sign + offset for bits in (7, 8, 15, 16, 31, 32, 63, 64) for sign in (1, -1) for offset in (-1, -0.5, 0)])
+    edges = np.array(
+        [
+            2.0**bits * sign + offset
+            for bits in (7, 8, 15, 16, 31, 32, 63, 64)
+            for sign in (1, -1)
+            for offset in (-1, -0.5, 0)
+        ]
+    )
     with np.errstate(over="ignore"):
         x = np.concatenate([special_values("float32"), edges, np.nextafter(edges, 0), [-0.9, 0.9, -1.9]]).astype(source)
     for target in INTEGERS:

@@ -89,7 +89,9 @@ def test_reductions(device, data, record, shape):
 def test_cumulative_sums(device, data, shape):
     options = {"axis": data.draw(axis_of(len(shape))), "include_initial": data.draw(st.booleans())}
     # Sums of small integers are exact in any order, whatever dtype holds them.
-    check(data, device, "cumulative_sum", lambda array: ([array(shape, "int8", (0, 3)).astype(array(()).dtype)], options))
+    check(
+        data, device, "cumulative_sum", lambda array: ([array(shape, "int8", (0, 3)).astype(array(()).dtype)], options)
+    )
 
 
 @settings(max_examples=2 * settings().max_examples)

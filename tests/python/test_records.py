@@ -22,7 +22,11 @@ def for_records(wanted=lambda record: True):
 
 def one_of_each_size(record):
     """Strides are handled by element size and kind, so these dtypes stand for the rest."""
-    return [name for name in ("bool", "uint8", "float16", "int32", "float32", "float64", "complex128") if name in record.dtypes]
+    return [
+        name
+        for name in ("bool", "uint8", "float16", "int32", "float32", "float64", "complex128")
+        if name in record.dtypes
+    ]
 
 
 def usual_dtype(record):
@@ -81,7 +85,9 @@ def test_special_values(record, rng, device):
             columns = [special_values(array.dtype.name) for array in arrays_in(arguments)]
             grids = iter(np.meshgrid(*(column[:: 1 if len(columns) < 3 else 2] for column in columns)))
             with noting(dtype, sample):
-                trial = Trial(record, dtype, map_arrays(lambda _, grids=grids: next(grids), arguments, np.ndarray), device)
+                trial = Trial(
+                    record, dtype, map_arrays(lambda _, grids=grids: next(grids), arguments, np.ndarray), device
+                )
                 got = trial.run()
                 if got.dtype.kind == "c":
                     # Only finite operands say what both parts are.
@@ -202,7 +208,9 @@ def test_a_bad_out_is_refused_and_left_alone(record, rng, device):
     refused(place(values, "broadcast", device).view, ValueError, "out is read-only")
     refused(values.tolist(), TypeError, "out must be")
     if device == "cpu":
-        refused(np.lib.stride_tricks.as_strided(values, strides=(0, *values.strides[1:])), ValueError, "overlaps itself")
+        refused(
+            np.lib.stride_tricks.as_strided(values, strides=(0, *values.strides[1:])), ValueError, "overlaps itself"
+        )
         if values.itemsize > 1:
             refused(values.astype(values.dtype.newbyteorder()), ValueError, "swapped")
 

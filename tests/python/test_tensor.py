@@ -12,7 +12,21 @@ import suanzi as sz
 from support.dtypes import ALL
 from support.values import assert_same_bits, draw
 
-ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and_", "or_", "xor", "lshift", "rshift"]
+ARITHMETIC = [
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "matmul",
+    "and_",
+    "or_",
+    "xor",
+    "lshift",
+    "rshift",
+]
 A, B = np.array([[7, 2], [5, 4]]), np.array([[1, 2], [4, 8]])
 
 
@@ -21,7 +35,10 @@ def test_binary_operators_with_anything_on_either_side(name):
     apply = getattr(operator, name)
     others = [sz.asarray(B), B, B.tolist()] + ([] if name == "matmul" else [2, np.int64(2)])
     for other in others:
-        for got, want in [(apply(sz.asarray(A), other), apply(A, np.array(other))), (apply(other, sz.asarray(B)), apply(np.array(other), B))]:
+        for got, want in [
+            (apply(sz.asarray(A), other), apply(A, np.array(other))),
+            (apply(other, sz.asarray(B)), apply(np.array(other), B)),
+        ]:
             assert isinstance(got, sz.Tensor)
             assert_same_bits(got, want)
 
@@ -64,7 +81,13 @@ def test_operators_leave_unknown_objects_their_turn():
     x = sz.ones(2)
     assert x + Eager() == "reflected"
     assert (operator.eq(x, None), x != "text") == (False, True)
-    for attempt in (lambda: x + "text", lambda: x < None, lambda: pow(x, 2, 3), lambda: divmod(x, None), lambda: hash(x)):
+    for attempt in (
+        lambda: x + "text",
+        lambda: x < None,
+        lambda: pow(x, 2, 3),
+        lambda: divmod(x, None),
+        lambda: hash(x),
+    ):
         with pytest.raises(TypeError):
             attempt()
 
@@ -88,10 +111,27 @@ def test_properties():
     "call",
     [
         *(f"{name}()" for name in ["sum", "prod", "mean", "var", "std", "max", "min", "any", "all", "cumsum", "copy"]),
-        *(f"{name}()" for name in ["conj", "conjugate", "round", "ravel", "flatten", "squeeze", "transpose", "nonzero"]),
+        *(
+            f"{name}()"
+            for name in ["conj", "conjugate", "round", "ravel", "flatten", "squeeze", "transpose", "nonzero"]
+        ),
         *["sum(0)", "mean(axis=(0, 2), keepdims=True)", "var(2, ddof=1)", "cumsum(2)", "astype(np.int8)", "clip(1, 3)"],
-        *["clip(max=2)", "reshape(4, 2)", "reshape((2, -1))", "reshape(-1)", "transpose(1, 0, 2)", "transpose([2, 0, 1])"],
-        *["swapaxes(0, -1)", "swapaxes(2, -1)", "take([1, 0], axis=2)", "squeeze(1)", "diagonal(0, 0, 2)", "trace(0, 0, 2)"],
+        *[
+            "clip(max=2)",
+            "reshape(4, 2)",
+            "reshape((2, -1))",
+            "reshape(-1)",
+            "transpose(1, 0, 2)",
+            "transpose([2, 0, 1])",
+        ],
+        *[
+            "swapaxes(0, -1)",
+            "swapaxes(2, -1)",
+            "take([1, 0], axis=2)",
+            "squeeze(1)",
+            "diagonal(0, 0, 2)",
+            "trace(0, 0, 2)",
+        ],
     ],
 )
 def test_methods(call):
@@ -101,7 +141,15 @@ def test_methods(call):
 
 def test_copies_are_independent():
     x = sz.asarray(A, copy=True)
-    copies = [x.copy(), x.flatten(), +x, x.astype(x.dtype), copy.copy(x), copy.deepcopy([x])[0], sz.asarray(x, copy=True)]
+    copies = [
+        x.copy(),
+        x.flatten(),
+        +x,
+        x.astype(x.dtype),
+        copy.copy(x),
+        copy.deepcopy([x])[0],
+        sz.asarray(x, copy=True),
+    ]
     x.fill(0)
     assert all(each.flatten().tolist() == [7, 2, 5, 4] for each in copies)
     assert x.astype(x.dtype, copy=False) is x is sz.asarray(x)
@@ -119,7 +167,12 @@ def test_length_iteration_and_membership():
 
 
 def test_conversion_to_python_numbers():
-    assert (bool(sz.asarray([0.5])), int(sz.asarray(-2.7)), float(sz.asarray([[3]])), complex(sz.asarray(2j))) == (True, -2, 3, 2j)
+    assert (bool(sz.asarray([0.5])), int(sz.asarray(-2.7)), float(sz.asarray([[3]])), complex(sz.asarray(2j))) == (
+        True,
+        -2,
+        3,
+        2j,
+    )
     assert ("abc"[sz.asarray(1)], round(sz.asarray(2.567), 1), round(sz.asarray(2.5))) == ("b", 2.6, 2)
     for dtype in ALL:
         x = sz.ones((1, 1), dtype)
@@ -130,7 +183,12 @@ def test_conversion_to_python_numbers():
             bool(sz.ones(size))
         with pytest.raises(ValueError, match="one element"):
             sz.ones(size).item()
-    for attempt in (lambda: float(sz.ones(2)), lambda: float(sz.asarray(1j)), lambda: range(sz.asarray(1.0)), lambda: range(sz.asarray([1]))):
+    for attempt in (
+        lambda: float(sz.ones(2)),
+        lambda: float(sz.asarray(1j)),
+        lambda: range(sz.asarray(1.0)),
+        lambda: range(sz.asarray([1])),
+    ):
         with pytest.raises(TypeError):
             attempt()
 
@@ -139,7 +197,10 @@ def test_text():
     assert repr(sz.asarray(A, sz.int8)) == "Tensor([[7, 2],\n        [5, 4]], dtype=int8)"
     assert repr(sz.asarray(1.5, sz.bfloat16)) == "Tensor(1.5, dtype=bfloat16)"
     assert repr(sz.zeros((0, 3))) == "Tensor([], shape=(0, 3), dtype=float64)"
-    assert repr(sz.broadcast_to(sz.asarray(1), 10**12)) == "Tensor([1, 1, 1, ..., 1, 1, 1], shape=(1000000000000,), dtype=int64)"
+    assert (
+        repr(sz.broadcast_to(sz.asarray(1), 10**12))
+        == "Tensor([1, 1, 1, ..., 1, 1, 1], shape=(1000000000000,), dtype=int64)"
+    )
     for array in (A, np.arange(7 * 6 * 50).reshape(7, 6, 50), np.float32(0.1)):
         assert str(sz.asarray(array)) == f"{sz.asarray(array)}" == str(array)
     assert f"{sz.asarray(np.pi):6.2f} {sz.asarray([255]):x}" == "  3.14 ff"
@@ -195,7 +256,11 @@ def test_creation_defaults():
     made = [sz.asarray(value).dtype for value in (True, 1, 1.0, 1j, [], [1, 2.0], range(2), [sz.float32(1)])]
     assert made == ["bool", "int64", "float64", "complex128", "float64", "float64", "int64", "float32"]
     assert [x.dtype for x in (sz.empty(1), sz.arange(2), sz.arange(2.0), sz.full(1, True), sz.linspace(0, 1))] == [
-        float, int, float, bool, float
+        float,
+        int,
+        float,
+        bool,
+        float,
     ]
     like = sz.empty_like(np.zeros((2, 3), np.int8), device="cpu")
     assert (like.shape, like.dtype) == ((2, 3), "int8")

@@ -2,4 +2,8 @@
 
 from records import activation, creation, elementwise, linalg, padding, reduce, shape
 
-RECORDS = [record for family in (activation, creation, elementwise, linalg, padding, reduce, shape) for record in family.RECORDS]
+RECORDS = [
+    record
+    for family in (activation, creation, elementwise, linalg, padding, reduce, shape)
+    for record in family.RECORDS
+]

@@ -68,7 +68,12 @@ RECORDS = [
         "meshgrid",
         np.meshgrid,
         ALL,
-        [Sample(Array(3), Array(4)), Sample(Array(2), Array(3), Array(4), indexing="ij"), Sample(Array(3)), Sample(Array(0), Array(2))],
+        [
+            Sample(Array(3), Array(4)),
+            Sample(Array(2), Array(3), Array(4), indexing="ij"),
+            Sample(Array(3)),
+            Sample(Array(0), Array(2)),
+        ],
         (Bad(ValueError, "'xy' or 'ij'", Sample(Array(3), indexing="yx")),),
         takes_out=False,
     ),

@@ -68,7 +68,11 @@ RECORDS = [
             Sample(Array(0)),
             Sample(Array()),
         ],
-        (*BAD_AXES, Bad(ValueError, "'nuc'", Sample(Array(3, 3), "nuc")), Bad(ValueError, "two axes", Sample(Array(3), "fro"))),
+        (
+            *BAD_AXES,
+            Bad(ValueError, "'nuc'", Sample(Array(3, 3), "nuc")),
+            Bad(ValueError, "two axes", Sample(Array(3), "fro")),
+        ),
         inexact_real_part,
         (-4, 4),
         ulps=8,

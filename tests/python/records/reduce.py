@@ -28,7 +28,9 @@ def on_moduli(function):
 
 
 def summing(name, reference, samples, bad, result=summed, ulps=4):
-    return Record(name, reference, ALL, samples, bad, result, ulps=ulps, complex_ulps=ulps, magnitude=on_moduli(reference))
+    return Record(
+        name, reference, ALL, samples, bad, result, ulps=ulps, complex_ulps=ulps, magnitude=on_moduli(reference)
+    )
 
 
 def spread(name, reference):

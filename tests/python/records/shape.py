@@ -40,7 +40,13 @@ RECORDS = [
     view(
         "reshape",
         np.reshape,
-        [Sample(X, (12, -1)), Sample(X, 60), Sample(X, (3, 2, 2, 1, 5)), Sample(Array(), (1, 1)), Sample(Array(0, 4), (2, 0))],
+        [
+            Sample(X, (12, -1)),
+            Sample(X, 60),
+            Sample(X, (3, 2, 2, 1, 5)),
+            Sample(Array(), (1, 1)),
+            Sample(Array(0, 4), (2, 0)),
+        ],
         Bad(ValueError, r"3, 4, 5.*7", Sample(X, (7, -1))),
         Bad(ValueError, "-1", Sample(X, (-1, -1))),
         Bad(ValueError, "-1", Sample(Array(0, 4), (0, -1))),
@@ -57,7 +63,12 @@ RECORDS = [
     view(
         "squeeze",
         np.squeeze,
-        [Sample(Array(1, 3, 1, 2)), Sample(Array(1, 3, 1), axis=-1), Sample(Array(1, 1), axis=(0, 1)), Sample(Array(0, 1))],
+        [
+            Sample(Array(1, 3, 1, 2)),
+            Sample(Array(1, 3, 1), axis=-1),
+            Sample(Array(1, 1), axis=(0, 1)),
+            Sample(Array(0, 1)),
+        ],
         Bad(ValueError, "length 1", Sample(X, axis=0)),
         bad_axis(X, axis=3),
     ),
@@ -82,7 +93,12 @@ RECORDS = [
         Bad(ValueError, "source", Sample(X, (0, 1), 2)),
         bad_axis(X, 3, 0),
     ),
-    view("matrix_transpose", np.matrix_transpose, [Sample(X), Sample(Array(0, 2))], Bad(ValueError, "two axes", Sample(Array(3)))),
+    view(
+        "matrix_transpose",
+        np.matrix_transpose,
+        [Sample(X), Sample(Array(0, 2))],
+        Bad(ValueError, "two axes", Sample(Array(3))),
+    ),
     view(
         "flip",
         np.flip,
@@ -165,7 +181,14 @@ RECORDS = [
         "roll",
         np.roll,
         ALL,
-        [Sample(X, 7), Sample(X, -1, axis=1), Sample(X, (1, 12), axis=(0, 2)), Sample(X, 0, 0), Sample(Array(), 1), Sample(Array(0), 1)],
+        [
+            Sample(X, 7),
+            Sample(X, -1, axis=1),
+            Sample(X, (1, 12), axis=(0, 2)),
+            Sample(X, 0, 0),
+            Sample(Array(), 1),
+            Sample(Array(0), 1),
+        ],
         (Bad(ValueError, "shift", Sample(X, (1, 2, 3), axis=(0, 1))), bad_axis(X, 1, axis=3)),
         takes_out=False,
     ),
