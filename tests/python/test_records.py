@@ -17,7 +17,7 @@ LENGTHS = sorted({*range(1, 10), *(2**n + offset for n in (4, 5, 6, 7, 8, 10, 12
 
 
 def for_records(wanted=lambda record: True):
-    return pytest.mark.parametrize("record", filter(wanted, RECORDS), ids=lambda record: record.name)
+    return pytest.mark.parametrize("record", [*filter(wanted, RECORDS)], ids=lambda record: record.name)
 
 
 def one_of_each_size(record):
