@@ -1,7 +1,6 @@
 #include "cpu/matmul/problem.hpp"
 
-#include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 #include "core/layout.hpp"
 
@@ -47,15 +46,8 @@ Problem::Problem(const MatmulKernel& kernel)
     return length == 1 ? size : access.strides[axis] * size;
   };
   for (int axis = 0; axis < rank; ++axis) {
-    const int64_t length = kernel.batch[axis];
-    if (length > 1)
-      batch.push_back({length, stride(a, axis, length), stride(b, axis, length), stride(c, axis, length)});
+    batch.push_back({kernel.batch[axis], a.strides[axis] * size, b.strides[axis] * size, c.strides[axis] * size});
   }
-  std::sort(batch.begin(), batch.end(), [](const Axis& x, const Axis& y) { return std::abs(x.c) > std::abs(y.c); });
-  for (size_t i = batch.size(); i-- > 1;) {
-    if (absorb(batch[i - 1], batch[i])) batch.erase(batch.begin() + i);
-  }
-
   Axis m = {kernel.m, stride(a, rank, kernel.m), 0, stride(c, rank, kernel.m)};
   Axis n = {kernel.n, 0, stride(b, rank + 1, kernel.n), stride(c, rank + 1, kernel.n)};
   fold(m, &Axis::b, batch);

@@ -14,7 +14,7 @@ struct Axis {
   int64_t a, b, c;
 };
 
-// A MatmulKernel with every batch axis that can be merged into another, or into m or n.
+// A MatmulKernel whose batch axes are folded into m or n where strides allow.
 struct Problem {
   explicit Problem(const MatmulKernel& kernel);
 
@@ -44,7 +44,6 @@ struct Problem {
   Access a, b, c;
   // Holds no addresses.
   Product shape;
-  // Largest output stride first.
   std::vector<Axis> batch;
 };
 

@@ -26,10 +26,8 @@ class Tasks {
   void run(std::byte* scratch, Body body) const;
 
  private:
-  void run_task(int64_t task, std::byte* scratch, Body body) const;
-
   int64_t items_ = 0;
-  int64_t count_ = 0;
+  double cycles_ = 0;
   // Memory that is too much for a stack comes from these shares of the scratch, one for each running task.
   int64_t slots_ = 0;
   int64_t slot_bytes_ = 0;
