@@ -190,7 +190,7 @@ Dims device_pair(const Tensor& x) {
 
 bool exports_dlpack(PyObject* object) {
   static PyObject* const kName = PyUnicode_InternFromString("__dlpack__");
-  return !PyType_Check(object) && PyObject_HasAttr(object, kName) != 0;
+  return is_tensor(object) || is_numpy_array(object) || (!PyType_Check(object) && PyObject_HasAttr(object, kName) != 0);
 }
 
 Tensor from_dlpack(PyObject* exporter, const char* name, IfUnshareable fallback) {

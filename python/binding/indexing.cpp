@@ -36,7 +36,7 @@ Index index_from(PyObject* item, const Tensor& x) {
   }
   if (item == Py_None) return NewAxis();
   if (item == Py_Ellipsis) return Ellipsis();
-  const bool is_integer = PyLong_Check(item) ? !PyBool_Check(item) : PyIndex_Check(item) && !PySequence_Check(item);
+  const bool is_integer = PyLong_Check(item) ? !PyBool_Check(item) : PyIndex_Check(item) && !exports_dlpack(item);
   if (is_integer) {
     const int64_t position = PyNumber_AsSsize_t(item, PyExc_IndexError);
     if (position == -1 && PyErr_Occurred() != nullptr) throw PythonError();
