@@ -11,7 +11,7 @@ inline constexpr int kMaxBatchRank = kMaxRank - 3;
 // bools multiply with `and` and add with `or`.
 
 Tensor traced_multiply(const Tensor& a, const Tensor& b);
-// `axes` are not empty, and stay with length 1.
+// The summed axes have elements, and stay with length 1.
 Tensor traced_sum(const Tensor& x, uint32_t axes);
 // [batch..., m, k] times [batch..., k, n], whose batch shapes broadcast.
 Tensor traced_matmul(const Tensor& a, const Tensor& b);

@@ -1,8 +1,12 @@
+#include <bit>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
+#include "ops/matmul.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/elementwise.hpp"
@@ -60,10 +64,12 @@ Tensor matrix_norm(const Tensor& x, double order, int64_t rows, int64_t columns)
        ", but a matrix takes 1, -1, inf, -inf, or no order for the Frobenius norm");
 }
 
+int count_of(const Axes& axes, const Tensor& x) { return axes.is_all() ? x.ndim() : axes.list().size(); }
+
 Tensor norm_over(const Tensor& x, std::optional<double> order, const Axes& axes) {
   if (!order) return euclidean_norm(x, axes);
   if (std::isnan(*order)) fail(ErrorKind::invalid_argument, "the order is NaN, but must be a number");
-  const int count = axes.is_all() ? x.ndim() : axes.list().size();
+  const int count = count_of(axes, x);
   if (count == 1) return vector_norm(x, *order, axes);
   if (count != 2) {
     fail(ErrorKind::invalid_argument, "an order needs one axis or two, but was given ", count, " of shape ", x.shape());
@@ -71,9 +77,52 @@ Tensor norm_over(const Tensor& x, std::optional<double> order, const Axes& axes)
   return axes.is_all() ? matrix_norm(x, *order, 0, 1) : matrix_norm(x, *order, axes.list()[0], axes.list()[1]);
 }
 
+// Long dense rows are quickest as dot products.
+Tensor sum_of_squares(const Tensor& x, uint32_t axes, bool dense) {
+  constexpr int64_t kLongRow = 256;
+  Dims shape = x.shape();
+  int64_t length = 1;
+  int axis = x.ndim();
+  while (axis > 0 && has_axis(axes, axis - 1)) length *= std::exchange(shape[--axis], 1);
+  if (!dense || length < kLongRow || std::countr_zero(axes) < axis) return traced_sum(square(x), axes);
+  const int64_t rows = x.size() / length;
+  return ir::reshape(ir::matmul(ir::reshape(x, {rows, 1, length}), ir::reshape(x, {rows, length, 1})), shape);
+}
+
+// Whether no square overflowed, and those that underflowed cost less than a rounding.
+template <class T>
+bool squares_were_in_range(const Tensor& norms, int64_t terms) {
+  const T least = std::sqrt(std::numeric_limits<T>::min() * static_cast<T>(terms));
+  const T* const first = static_cast<const T*>(norms.data());
+  return std::all_of(first, first + norms.size(), [least](T norm) { return norm >= least && std::isfinite(norm); });
+}
+
+// The 2-norm in one pass with no scaling, where its values can be read to see that none was needed. Otherwise nothing.
+Tensor unscaled_norm(const Tensor& x, const Axes& axes, bool keepdims) {
+  const DType dtype = real_type(x.dtype());
+  if (ir::is_tracing() || !x.device().is_cpu() || x.is_weak() || x.size() == 0 || x.ndim() == kMaxRank ||
+      (dtype != DType::float32 && dtype != DType::float64)) {
+    return {};
+  }
+  const auto body = [&](const Tensor& numbers) {
+    const uint32_t mask = axis_mask(axes, x.ndim()), parts = is_complex(x) ? 1U << x.ndim() : 0;
+    // The two parts are added along with the last axis, which they continue, or else at the end.
+    Tensor total = sum_of_squares(numbers, mask | (parts & mask << 1), x.is_contiguous());
+    if (is_complex(x)) total = squeeze(traced_sum(total, parts), -1);
+    return sqrt(keepdims ? total : squeeze(total, axes));
+  };
+  Tensor norms = Call("norm").attr(x.dtype()).attr(axes).attr(keepdims).run(body, is_complex(x) ? as_real(x) : x);
+  const auto in_range = dtype == DType::float32 ? squares_were_in_range<float> : squares_were_in_range<double>;
+  return in_range(norms, 2 * (x.size() / norms.size())) ? norms : Tensor();
+}
+
 }  // namespace
 
 Tensor norm(const Tensor& x, std::optional<double> order, const Axes& axes, bool keepdims, const Tensor& out) {
+  Tensor quick = named("norm", [&] {
+    return !order || (*order == 2 && count_of(axes, x) == 1) ? unscaled_norm(x, axes, keepdims) : Tensor();
+  });
+  if (quick.defined()) return out.defined() ? Call("norm").into(out).run([](const Tensor& same) { return same; }, quick) : quick;
   const auto body = [&](const Tensor& x) {
     axis_mask(axes, x.ndim());
     const DType dtype = inexact_type(x.dtype());

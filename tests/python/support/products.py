@@ -27,6 +27,6 @@ def digest_under(expressions, **variables):
         import hashlib, numpy as np, suanzi as sz
         rng = np.random.default_rng(0)
         def floats(*shape): return rng.random(shape, np.float32)
-        print(hashlib.sha256(b"".join(np.asarray(result).tobytes() for result in [{expressions}])).hexdigest())
+        print(hashlib.sha256(b"".join(np.asarray(result).tobytes() for result in [{" ".join(expressions.split())}])).hexdigest())
     """
     return run_script(script, **variables)
