@@ -13,17 +13,12 @@ namespace suanzi::cpu::HWY_NAMESPACE::formula {
 
 #if !HWY_NATIVE_FMA
 // Boldo and Melquiond's method: a sum that is rounded to odd can be rounded again without harm.
+// exact_sum is that of math/numbers.inc.
 namespace emulation {
 
 template <class V>
-SUANZI_FORMULA V error_of_sum(V a, V b, V sum) {
-  const V from_b = sum - a;
-  return (a - (sum - from_b)) + (b - from_b);
-}
-
-template <class V>
 SUANZI_FORMULA V sum_rounded_to_odd(V a, V b) {
-  const V sum = a + b, error = error_of_sum(a, b, sum);
+  const auto [sum, error] = exact_sum(a, b);
   const auto bits = reinterpret<uint64_t>(sum);
   const auto towards_zero = bits - ((bits ^ reinterpret<uint64_t>(error)) >> 63);
   return select(magnitude(error) > 0, reinterpret<double>(towards_zero | 1), sum);
@@ -43,10 +38,11 @@ SUANZI_OUTLINED Pack<float, N> fused(Pack<float, N> a, Pack<float, N> b, Pack<fl
 template <size_t N>
 SUANZI_OUTLINED Pack<double, N> fused(Pack<double, N> a, Pack<double, N> b, Pack<double, N> c) {
   using V = Pack<double, N>;
-  const V product = a * b, sum = product + c;
+  const V product = a * b;
+  const auto [sum, sum_error] = exact_sum(product, c);
   const V a_hi = leading_half(a), a_lo = a - a_hi, b_hi = leading_half(b), b_lo = b - b_hi;
   const V product_error = (a_hi * b_hi - product) + a_hi * b_lo + a_lo * b_hi + a_lo * b_lo;
-  const V result = sum + sum_rounded_to_odd(error_of_sum(product, c, sum), product_error);
+  const V result = sum + sum_rounded_to_odd(sum_error, product_error);
   const auto trivial = a == 0 || b == 0;
   const auto in_range = magnitude(product) > V(0x1p-900) && magnitude(result) < V(0x1p1023);
   if (all(trivial || in_range)) return select(trivial, sum, result);
