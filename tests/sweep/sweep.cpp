@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
+#include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -50,16 +51,17 @@ bool sweep(const RealFunction<double>& function, uint64_t stride) {
   for (std::thread& thread : threads) thread.join();
   const Worst worst = *std::max_element(found.begin(), found.end(), [](Worst a, Worst b) { return a.error < b.error; });
   const bool holds = worst.error <= function.float_bound;
-  std::printf("%-9s %6.3f ULP at %-16.9g bound %g%s\n", traits_of(function.opcode).name.data(), worst.error,
-              worst.input, function.float_bound, holds ? "" : " BROKEN");
+  std::printf("%-9s %6.3f ULP at %-16.9g bound %g%s\n", std::string(traits_of(function.opcode).name).c_str(),
+              worst.error, worst.input, function.float_bound, holds ? "" : " BROKEN");
   std::fflush(stdout);
   return holds;
 }
 
-int refuse(const char* argument) {
-  std::fprintf(stderr, "suanzi_sweep: cannot use '%s'\nUsage: suanzi_sweep [--stride=N] [NAME...]\nNames:", argument);
+int refuse(std::string_view argument) {
+  std::fprintf(stderr, "suanzi_sweep: cannot use '%s'\nUsage: suanzi_sweep [--stride=N] [NAME...]\nNames:",
+               std::string(argument).c_str());
   for (const auto& function : kRealFunctions<double>)
-    std::fprintf(stderr, " %s", traits_of(function.opcode).name.data());
+    std::fprintf(stderr, " %s", std::string(traits_of(function.opcode).name).c_str());
   std::fputc('\n', stderr);
   return 2;
 }
@@ -72,14 +74,13 @@ int run(const std::vector<std::string_view>& arguments) {
   for (const std::string_view argument : arguments) {
     const auto* named = std::find_if(std::begin(all), std::end(all),
                                      [&](const auto& function) { return traits_of(function.opcode).name == argument; });
-    const char* const text = argument.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): from argv
     if (named != std::end(all)) {
       chosen.push_back(*named);
     } else if (!argument.starts_with(kStride)) {
-      return refuse(text);
+      return refuse(argument);
     } else {
-      const auto [end, error] = std::from_chars(text + kStride.size(), text + argument.size(), stride);
-      if (error != std::errc() || *end != '\0' || stride == 0) return refuse(text);
+      const auto [end, error] = std::from_chars(argument.begin() + kStride.size(), argument.end(), stride);
+      if (error != std::errc() || end != argument.end() || stride == 0) return refuse(argument);
     }
   }
   if (chosen.empty()) chosen.assign(std::begin(all), std::end(all));

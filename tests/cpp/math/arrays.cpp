@@ -178,7 +178,7 @@ Numbers random_values(DType dtype, size_t count, Random& random) {
 }
 
 std::vector<Array> samples(DType dtype, int arity, size_t count) {
-  Random random(1);
+  Random random = seeded(1);
   const Numbers special = special_values(dtype);
   const auto combinations = static_cast<size_t>(std::pow(special.size(), arity));
   std::vector<Array> operands;

@@ -18,6 +18,8 @@ using Number = std::complex<Real>;
 using Numbers = std::vector<Number>;
 using Random = std::mt19937_64;
 
+inline Random seeded(uint64_t seed) { return Random(seed); }
+
 inline constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
 inline constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
 

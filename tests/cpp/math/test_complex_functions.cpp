@@ -105,7 +105,7 @@ TEST(ComplexArithmetic, ProductsAndQuotients) {
 }
 
 TEST(ComplexArithmetic, ANumberOverItselfIsOne) {
-  Random random(7);
+  Random random = seeded(7);
   for (const DType dtype : kComplexTypes) {
     const Array z(dtype, random_values(dtype, kCount, random));
     const Array quotient = evaluate(Opcode::divide, {z, z});

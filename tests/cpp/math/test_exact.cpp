@@ -64,14 +64,15 @@ TEST(Integers, DivisionFloorsAndNeverTraps) {
 }
 
 TEST(Integers, DivisionNextToMultiples) {
-  Random random(2);
+  Random random = seeded(2);
   for (const DType dtype : {DType::int16, DType::uint16, DType::int32, DType::uint32, DType::int64}) {
     const int bits = std::min(8 * size_of(dtype), 50) - (is_unsigned(dtype) ? 0 : 1);
     Numbers a, b;
     for (size_t i = 0; i < kCount; ++i) {
       const uint64_t divisor = (random() >> (63 - random() % (bits - 1))) + 1;
       const Real sign = !is_unsigned(dtype) && random() % 2 == 0 ? -1 : 1;
-      a.emplace_back(sign * Real((random() >> (64 - bits)) / divisor * divisor) - Real(random() % 2));
+      const uint64_t multiple = (random() >> (64 - bits)) / divisor * divisor;
+      a.emplace_back(sign * Real(multiple) - Real(random() % 2));
       b.emplace_back(divisor);
     }
     expect_exact(Opcode::floor_divide, {{dtype, a}, {dtype, b}},
@@ -152,7 +153,7 @@ Array noisy_bools(size_t count, Random& random) {
 }
 
 TEST(Bools, WhereSelectsInEveryDType) {
-  Random random(3);
+  Random random = seeded(3);
   for (const DType dtype : dtypes_of(Opcode::where)) {
     std::vector<Array> operands = samples(dtype, 2, kCount);
     operands.insert(operands.begin(), noisy_bools(operands[0].size(), random));
@@ -161,7 +162,7 @@ TEST(Bools, WhereSelectsInEveryDType) {
 }
 
 TEST(Bools, AnyByteButZeroIsTrueAndResultsAreZeroOrOne) {
-  Random random(4);
+  Random random = seeded(4);
   for (int code = 0; code < kOpcodeCount; ++code) {
     if (!accepts(Opcode(code), DType::boolean)) continue;
     std::vector<Array> noisy, clean;

@@ -101,7 +101,7 @@ TEST(Dispatch, FollowsTheTarget) {
 
 TEST(Layout, EveryOpcode) {
   for_each_target([] {
-    Random random(8);
+    Random random = seeded(8);
     for (int code = 0; code < kOpcodeCount; ++code) {
       const auto opcode = static_cast<Opcode>(code);
       for (const DType dtype : dtypes_of(opcode)) {
@@ -118,7 +118,7 @@ TEST(Layout, EveryOpcode) {
 
 TEST(Layout, EveryCast) {
   for_each_target([] {
-    Random random(9);
+    Random random = seeded(9);
     for (const DType from : all_dtypes()) {
       for (const DType to : all_dtypes()) {
         SCOPED_TRACE(std::string(name_of(from)) + " to " + std::string(name_of(to)));

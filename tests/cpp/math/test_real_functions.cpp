@@ -32,7 +32,7 @@ TEST(RealFunctions, AcrossTheRange) {
 TEST(RealFunctions, NextToMultiplesOfHalfPi) {
   // The first two are the double and the float that lie closest to one.
   Numbers values = {0x1.6ac5b262ca1ffp849L, 0x1.f37c8ap95L};
-  Random random(5);
+  Random random = seeded(5);
   for (int i = 0; i < 50'000; ++i) values.emplace_back(Real(random() >> (8 + i % 56)) * std::numbers::pi_v<Real> / 2);
   for (const auto& function : kRealFunctions<Real>) {
     if (function.opcode != Opcode::sin && function.opcode != Opcode::cos && function.opcode != Opcode::tan) continue;
@@ -90,7 +90,7 @@ TEST(Pow, AcrossTheRange) {
 }
 
 TEST(Pow, WhereTheExponentMagnifiesTheLogarithmsError) {
-  Random random(6);
+  Random random = seeded(6);
   std::uniform_real_distribution<double> unit(-1, 1);
   for (const auto& [dtype, range] : {std::pair{DType::float32, 104}, {DType::float64, 746}}) {
     Numbers bases, exponents;
