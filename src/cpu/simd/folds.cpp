@@ -63,22 +63,28 @@ struct Folder {
     }
   }
 
+  template <bool kPartial>
+  static HWY_INLINE V read(const std::byte* from, int64_t lanes) {
+    return kPartial ? load_some(from, lanes) : load<V>(from);
+  }
+
   // `count` vectors, `pitch` bytes apart, in four independent chains.
-  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count) {
-    V a = load<V>(in);
+  template <bool kPartial = false>
+  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count, int64_t lanes = kLanes) {
+    V a = read<kPartial>(in, lanes);
     int64_t i = 1;
     if (count >= 4) {
-      V b = load<V>(in + pitch), c = load<V>(in + 2 * pitch), d = load<V>(in + 3 * pitch);
+      V b = read<kPartial>(in + pitch, lanes), c = read<kPartial>(in + 2 * pitch, lanes), d = read<kPartial>(in + 3 * pitch, lanes);
       for (i = 4; i + 4 <= count; i += 4) {
         const std::byte* at = in + i * pitch;
-        a = combine(a, load<V>(at));
-        b = combine(b, load<V>(at + pitch));
-        c = combine(c, load<V>(at + 2 * pitch));
-        d = combine(d, load<V>(at + 3 * pitch));
+        a = combine(a, read<kPartial>(at, lanes));
+        b = combine(b, read<kPartial>(at + pitch, lanes));
+        c = combine(c, read<kPartial>(at + 2 * pitch, lanes));
+        d = combine(d, read<kPartial>(at + 3 * pitch, lanes));
       }
       a = combine(combine(a, b), combine(c, d));
     }
-    for (; i < count; ++i) a = combine(a, load<V>(in + i * pitch));
+    for (; i < count; ++i) a = combine(a, read<kPartial>(in + i * pitch, lanes));
     return a;
   }
 
@@ -116,9 +122,8 @@ struct Folder {
       if (rows % kLanes > 0)
         down_columns(out, in + rows / kLanes * kLanes * bytes, bytes, rows % kLanes, columns, true);
     } else if (columns < kLanes) {
-      V total = load_some(accumulate ? out : in, columns);
-      for (int64_t row = accumulate ? 0 : 1; row < rows; ++row)
-        total = combine(total, load_some(in + row * pitch, columns));
+      V total = chain<true>(in, pitch, rows, columns);
+      if (accumulate) total = combine(load_some(out, columns), total);
       alignas(64) std::byte lanes[kBytes];
       store(total, lanes);
       std::memcpy(out, lanes, bytes);
