@@ -67,7 +67,7 @@ random::Seed Convert<random::Seed>::read(const Argument& argument) {
 }
 
 void add_random(const Module& submodule) {
-  submodule.def<new_generator>("_new_generator(seed, stream) -> object", "A Generator's state.", Unlock::never);
+  submodule.def<new_generator>("_new_generator(seed=None, stream=0) -> object", "A Generator's state.", Unlock::never);
   submodule.def<peek>("_peek(state) -> tuple[int, int]", "The key and stream of the next draw.", Unlock::never);
   submodule.def<uniform>("uniform(shape, low=0, high=1, *, dtype=None, seed=None, device=None)",
                          "Uniform numbers from low up to, but without, high; float64 by default.\n\n"

@@ -17,7 +17,7 @@ class Generator:
     __slots__ = ("_state",)
 
     def __init__(self, seed: SupportsIndex | None = None) -> None:
-        self._state = _new_generator(seed, 0)
+        self._state = _new_generator(seed)
 
     def __getstate__(self) -> tuple[int, int]:
         return _peek(self._state)

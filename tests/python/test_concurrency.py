@@ -79,25 +79,23 @@ def test_large_calls_let_other_threads_run(call):
 
 
 @pytest.mark.parametrize(
-    "call",
-    [
-        "endless.sum()",
-        "endless.max(1)",
-        "sz.tanh(endless[:, :1] * 0)[:9] + endless.std()",
-        "endless[:99] @ endless.T[:, :99]",
-    ],
+    ("call", "shape"),
+    [("sz.sum(windows", ()), ("sz.std(windows, 1", 2**17), ("sz.matmul(windows[:1024], windows[:1024].T", (1024, 1024))],
 )
-def test_ctrl_c_stops_a_long_call(call):
-    assert run_script(f"""
-        import signal, suanzi as sz
-        endless = sz.broadcast_to(sz.ones(2**24, sz.float32), (2**22, 2**24))
+def test_ctrl_c_stops_a_long_call(call, shape):
+    # Each call would take many seconds. Some of `out` is still unwritten if it stopped early.
+    printed = run_script(f"""
+        import signal, numpy as np, suanzi as sz
+        windows = sz.asarray(np.lib.stride_tricks.sliding_window_view(np.ones(2**21 + 2**17 - 1, np.float32), 2**21))
+        out = sz.full({shape}, sz.nan, sz.float32)
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
         try:
-            {call}
+            {call}, out=out)
         except KeyboardInterrupt:
-            print(sz.ones((1000, 1000)).sum(0).mean().item())
-    """) == "1000.0"
+            print(sz.isnan(out).any(), sz.ones((1000, 1000)).sum())
+    """)
+    assert printed == "True 1000000.0"
 
 
 def test_a_forked_child_can_compute():

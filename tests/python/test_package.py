@@ -1,9 +1,11 @@
 """The stubs, the docstrings, the manual's examples and the tour."""
 
+import ast
 import doctest
 import inspect
 import pickle
 import re
+from pathlib import Path
 
 import pytest
 import suanzi as sz
@@ -13,13 +15,36 @@ from support.processes import TESTS, run_python
 ROOT = TESTS.parent.parent
 
 
-def test_the_stubs_agree_with_the_module(tmp_path):
-    pytest.importorskip("mypy")
-    (tmp_path / "mypy.ini").write_text(f"[mypy]\ncache_dir = {tmp_path}\n")
-    # Python gives a type `__delitem__` along with `__setitem__`, but a tensor refuses it.
-    (tmp_path / "allowed").write_text("suanzi._core.Tensor.__delitem__\nsuanzi.Tensor.__delitem__\n")
-    options = ["--mypy-config-file", tmp_path / "mypy.ini", "--allowlist", tmp_path / "allowed"]
-    assert "Success" in run_python("-m", "mypy.stubtest", *options, "suanzi")
+def declarations(body):
+    """Each name that stub statements define, with its last definition."""
+    names = {}
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names[node.name] = node
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            names[(node.targets[0] if isinstance(node, ast.Assign) else node.target).id] = node
+    return names
+
+
+def test_the_stubs_agree_with_the_module():
+    package = Path(sz.__file__).parent
+    assert (package / "py.typed").exists()
+    functions = declarations(ast.parse((package / "_core.pyi").read_text()).body)
+    methods = declarations(functions["Tensor"].body)
+    assert functions.keys() == {name for name in vars(sz._core) if name == "__all__" or not name.startswith("__")}
+    # The last two are there only to refuse.
+    assert methods.keys() == vars(sz.Tensor).keys() - {"__doc__", "__module__", "__new__", "__delitem__"}
+
+    for holder, nodes in [(sz._core, functions), (sz.ones((1, 1)), methods)]:
+        for name, node in nodes.items():
+            if isinstance(node, ast.FunctionDef) and inspect.isbuiltin(member := getattr(holder, name, None)):
+                for parameter in ast.walk(node.args):
+                    if isinstance(parameter, ast.arg):
+                        assert parameter.annotation or parameter.arg == "self"
+                        parameter.annotation = None
+                # The overload with an `out` gives it no default.
+                stub = ast.unparse(node.args).removeprefix("self, /").removeprefix(", ")
+                assert re.sub(r"\bout$", "out=None", stub) == str(inspect.signature(member))[1:-1], name
 
 
 @pytest.mark.parametrize("namespace", [sz, sz.linalg, sz.random, sz.Tensor])

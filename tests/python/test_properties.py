@@ -77,9 +77,6 @@ def test_casts(device, shape, source, target, rng, where):
 def test_reductions(device, data, record, shape):
     assume(0 not in shape or record.name in ("sum", "any", "all"))
     options = {"axis": data.draw(axes_of(len(shape))), "keepdims": data.draw(st.booleans())}
-    if record.name == "var":
-        # The mean's own rounding matters where the elements are nearly equal.
-        record = replace(record, magnitude=lambda x, **options: np.mean(np.abs(x) ** 2, **options))
     # Equal terms, which broadcasting makes, all round the same way within a run of a pairwise sum.
     record = replace(record, ulps=record.ulps and 16, complex_ulps=record.complex_ulps and 16)
     check(data, device, record, lambda array: ([array(shape)], options))

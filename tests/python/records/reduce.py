@@ -33,9 +33,14 @@ def summing(name, reference, samples, bad, result=summed, ulps=4):
     )
 
 
-def spread(name, reference):
+def mean_square(x, correction=0, ddof=0, **axes):
+    """The rounding of the mean shows at this scale where the elements are nearly equal."""
+    return np.mean(np.abs(x) ** 2, **axes)
+
+
+def spread(name, reference, magnitude):
     samples = [*SAMPLES, Sample(Array(4, 5), axis=0, correction=1), Sample(Array(4, 5), ddof=1)]
-    return Record(name, reference, ALL, samples, BAD_AXES, inexact_real_part, (-4, 4), ulps=8, complex_ulps=8)
+    return Record(name, reference, ALL, samples, BAD_AXES, inexact_real_part, (-4, 4), ulps=8, complex_ulps=8, magnitude=magnitude)
 
 
 def extreme(name, reference):
@@ -52,8 +57,8 @@ RECORDS = [
     summing("mean", np.mean, SAMPLES, BAD_AXES, inexact),
     # Each of up to 120 factors adds a rounding.
     Record("prod", np.prod, ALL, SAMPLES + OVER_NOTHING, BAD_AXES, summed, (0.5, 1.25), ulps=64, complex_ulps=128),
-    spread("var", np.var),
-    spread("std", np.std),
+    spread("var", np.var, mean_square),
+    spread("std", np.std, lambda x, **options: np.sqrt(mean_square(x, **options))),
     extreme("max", np.max),
     extreme("min", np.min),
     Record("any", np.any, ALL, SAMPLES + OVER_NOTHING, BAD_AXES, boolean, (0, 1)),
