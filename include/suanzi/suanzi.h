@@ -1,0 +1,314 @@
+// The C interface of the draft T/CESA standard for common operators in AI scientific computing.
+//
+// Inputs come before outputs. An operator makes a new tensor, which the caller destroys. A call that fails writes
+// nothing. The tensors of one call share a dtype and a device, and elementwise operands broadcast. Negative axes count
+// from the end. Any function may be called from any thread; only writes to shared elements need the caller's ordering.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define SUANZI_C_API extern "C" __attribute__((visibility("default")))
+#else
+#define SUANZI_C_API __attribute__((visibility("default")))
+#endif
+
+#define SUANZI_MAX_RANK 16
+
+typedef enum suanzi_status {
+  SUANZI_STATUS_SUCCESS,
+  SUANZI_STATUS_TYPE_MISMATCH,
+  SUANZI_STATUS_DIMENSIONS_MISMATCH,
+  SUANZI_STATUS_UNINITIALIZED_OBJECT,  // a tensor is null, or has been destroyed
+  SUANZI_STATUS_INVALID_ARGUMENT,
+  SUANZI_STATUS_ALLOC_FAILED,
+  SUANZI_STATUS_OUT_OF_RANGE,    // an axis or an index, or a buffer that is too small
+  SUANZI_STATUS_INTERNAL_ERROR,  // a device is missing or has failed, or the library has
+} suanzi_status;
+
+typedef enum suanzi_dtype {
+  SUANZI_BOOL,
+  SUANZI_INT8,
+  SUANZI_INT16,
+  SUANZI_INT32,
+  SUANZI_INT64,
+  SUANZI_UINT8,
+  SUANZI_UINT16,
+  SUANZI_UINT32,
+  SUANZI_UINT64,
+  SUANZI_FLOAT16,
+  SUANZI_BFLOAT16,
+  SUANZI_FLOAT32,
+  SUANZI_FLOAT64,
+  SUANZI_COMPLEX64,
+  SUANZI_COMPLEX128,
+} suanzi_dtype;
+
+typedef enum suanzi_device_type { SUANZI_CPU, SUANZI_GPU } suanzi_device_type;
+typedef struct suanzi_device {
+  suanzi_device_type type;
+  int index;
+} suanzi_device;
+
+typedef enum suanzi_storage { SUANZI_DENSE } suanzi_storage;
+typedef struct suanzi_layout {
+  suanzi_storage storage;
+  // One entry for each axis. `order` lists the axes from the one that varies fastest in memory; strides count elements.
+  int64_t order[SUANZI_MAX_RANK];
+  int64_t strides[SUANZI_MAX_RANK];
+} suanzi_layout;
+
+typedef struct suanzi_complex128 {
+  double real;
+  double imag;
+} suanzi_complex128;
+
+typedef struct suanzi_opaque_tensor* suanzi_tensor;
+
+// Why the calling thread's latest failed call failed. Never null, and valid until that thread's next failure.
+SUANZI_C_API const char* suanzi_error_message(void);
+// The enumerator's name without SUANZI_, such as "STATUS_TYPE_MISMATCH".
+SUANZI_C_API const char* suanzi_status_name(suanzi_status status);
+SUANZI_C_API suanzi_status suanzi_device_count(suanzi_device_type type, int* count);
+// Operators on a GPU return once they are queued. Reading waits for them, and so does this.
+SUANZI_C_API suanzi_status suanzi_synchronize(suanzi_device device);
+
+// ---- Tensors
+
+// Copies dense host memory. `order` lists the axes from the one that varies fastest; null means rank - 1, ..., 0.
+SUANZI_C_API suanzi_status suanzi_create(const void* data, suanzi_dtype dtype, const int64_t* shape, int rank,
+                                         const int64_t* order, suanzi_device device, suanzi_tensor* out);
+// Shares the caller's memory on `device`. Null strides mean row-major. `release`, unless null, is called once with
+// `context` when the last tensor that sees the memory is destroyed. It is not called if this call fails.
+SUANZI_C_API suanzi_status suanzi_wrap(void* data, suanzi_dtype dtype, const int64_t* shape, int rank,
+                                       const int64_t* strides, suanzi_device device, void (*release)(void* context),
+                                       void* context, suanzi_tensor* out);
+// Destroying null does nothing. Memory lasts until the last view of it is destroyed.
+SUANZI_C_API suanzi_status suanzi_destroy(suanzi_tensor x);
+
+SUANZI_C_API suanzi_status suanzi_get_dtype(suanzi_tensor x, suanzi_dtype* dtype);
+SUANZI_C_API suanzi_status suanzi_get_rank(suanzi_tensor x, int* rank);
+// `shape` has room for `capacity` lengths.
+SUANZI_C_API suanzi_status suanzi_get_shape(suanzi_tensor x, int capacity, int64_t* shape);
+// The number of elements.
+SUANZI_C_API suanzi_status suanzi_get_size(suanzi_tensor x, int64_t* size);
+SUANZI_C_API suanzi_status suanzi_get_layout(suanzi_tensor x, suanzi_layout* layout);
+SUANZI_C_API suanzi_status suanzi_get_device(suanzi_tensor x, suanzi_device* device);
+// Copies the elements, densely and in suanzi_create's `order`, to host memory of `bytes` bytes.
+SUANZI_C_API suanzi_status suanzi_read(suanzi_tensor x, const int64_t* order, size_t bytes, void* data);
+// A view of x if it is there already, or else a copy.
+SUANZI_C_API suanzi_status suanzi_to_device(suanzi_tensor x, suanzi_device device, suanzi_tensor* out);
+
+// NumPy's indexing.
+typedef enum suanzi_subscript_kind {
+  SUANZI_SUBSCRIPT_ALL,      // :
+  SUANZI_SUBSCRIPT_INTEGER,  // start
+  SUANZI_SUBSCRIPT_RANGE,    // start:stop:step, clipped to the axis, so INT64_MAX and INT64_MIN reach its ends
+  SUANZI_SUBSCRIPT_NEW_AXIS,
+  SUANZI_SUBSCRIPT_ELLIPSIS,
+  SUANZI_SUBSCRIPT_TENSOR,  // of integers, or a mask
+} suanzi_subscript_kind;
+typedef struct suanzi_subscript {
+  suanzi_subscript_kind kind;
+  int64_t start;
+  int64_t stop;
+  int64_t step;
+  suanzi_tensor tensor;
+} suanzi_subscript;
+
+// x[subscripts]: a view, unless a subscript is a tensor.
+SUANZI_C_API suanzi_status suanzi_index(suanzi_tensor x, const suanzi_subscript* subscripts, int count,
+                                        suanzi_tensor* out);
+// target[subscripts] = value, the one call that writes to an existing tensor. With no subscripts it fills all of it.
+SUANZI_C_API suanzi_status suanzi_assign(suanzi_tensor value, const suanzi_subscript* subscripts, int count,
+                                         suanzi_tensor target);
+// A copy of x with `value` put at x[subscripts], or added there.
+SUANZI_C_API suanzi_status suanzi_at_set(suanzi_tensor x, const suanzi_subscript* subscripts, int count,
+                                         suanzi_tensor value, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_at_add(suanzi_tensor x, const suanzi_subscript* subscripts, int count,
+                                         suanzi_tensor value, suanzi_tensor* out);
+
+// ---- Creation. `value` points to one element of the result's dtype, in host memory.
+
+SUANZI_C_API suanzi_status suanzi_empty(const int64_t* shape, int rank, suanzi_dtype dtype, suanzi_device device,
+                                        suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_zeros(const int64_t* shape, int rank, suanzi_dtype dtype, suanzi_device device,
+                                        suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_ones(const int64_t* shape, int rank, suanzi_dtype dtype, suanzi_device device,
+                                       suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_full(const int64_t* shape, int rank, const void* value, suanzi_dtype dtype,
+                                       suanzi_device device, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_empty_like(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_zeros_like(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_ones_like(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_full_like(suanzi_tensor x, const void* value, suanzi_tensor* out);
+// Ones on the k-th diagonal.
+SUANZI_C_API suanzi_status suanzi_eye(int64_t rows, int64_t columns, int64_t k, suanzi_dtype dtype,
+                                      suanzi_device device, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_arange(double start, double stop, double step, suanzi_dtype dtype,
+                                         suanzi_device device, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_linspace(double start, double stop, int64_t count, bool endpoint, suanzi_dtype dtype,
+                                           suanzi_device device, suanzi_tensor* out);
+// Gives `count` tensors. `matrix_indexing` is NumPy's "ij"; without it the first two axes swap.
+SUANZI_C_API suanzi_status suanzi_meshgrid(const suanzi_tensor* axes, int count, bool matrix_indexing,
+                                           suanzi_tensor* out);
+
+// Names one sequence of random numbers, which is the same on every device. With a null seed each call differs.
+typedef struct suanzi_seed {
+  uint64_t key;
+  uint64_t stream;
+} suanzi_seed;
+
+// From low up to, but without, high.
+SUANZI_C_API suanzi_status suanzi_random_uniform(const int64_t* shape, int rank, double low, double high,
+                                                 const suanzi_seed* seed, suanzi_dtype dtype, suanzi_device device,
+                                                 suanzi_tensor* out);
+// Each part lies between the matching parts of the bounds.
+SUANZI_C_API suanzi_status suanzi_random_uniform_complex(const int64_t* shape, int rank, suanzi_complex128 low,
+                                                         suanzi_complex128 high, const suanzi_seed* seed,
+                                                         suanzi_dtype dtype, suanzi_device device, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_random_normal(const int64_t* shape, int rank, double mean, double deviation,
+                                                const suanzi_seed* seed, suanzi_dtype dtype, suanzi_device device,
+                                                suanzi_tensor* out);
+// 0 to count - 1 shuffled, as int64.
+SUANZI_C_API suanzi_status suanzi_random_permutation(int64_t count, const suanzi_seed* seed, suanzi_device device,
+                                                     suanzi_tensor* out);
+// The first points of Sobol's sequence, as [count, dimensions].
+SUANZI_C_API suanzi_status suanzi_random_sobol(int64_t count, int64_t dimensions, bool scramble,
+                                               const suanzi_seed* seed, suanzi_dtype dtype, suanzi_device device,
+                                               suanzi_tensor* out);
+
+// ---- Elementwise. elementwise.hpp gives each formula.
+
+// clang-format off
+#define SUANZI_UNARY(name) SUANZI_C_API suanzi_status name(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_UNARY(suanzi_negative) SUANZI_UNARY(suanzi_square) SUANZI_UNARY(suanzi_abs) SUANZI_UNARY(suanzi_sign)
+SUANZI_UNARY(suanzi_is_positive) SUANZI_UNARY(suanzi_floor) SUANZI_UNARY(suanzi_ceil) SUANZI_UNARY(suanzi_round)
+SUANZI_UNARY(suanzi_sqrt) SUANZI_UNARY(suanzi_exp) SUANZI_UNARY(suanzi_expm1) SUANZI_UNARY(suanzi_log)
+SUANZI_UNARY(suanzi_log1p) SUANZI_UNARY(suanzi_sin) SUANZI_UNARY(suanzi_cos) SUANZI_UNARY(suanzi_tan)
+SUANZI_UNARY(suanzi_sinh) SUANZI_UNARY(suanzi_cosh) SUANZI_UNARY(suanzi_tanh) SUANZI_UNARY(suanzi_atan)
+SUANZI_UNARY(suanzi_erf) SUANZI_UNARY(suanzi_gamma) SUANZI_UNARY(suanzi_lgamma) SUANZI_UNARY(suanzi_sigmoid)
+SUANZI_UNARY(suanzi_relu) SUANZI_UNARY(suanzi_softplus) SUANZI_UNARY(suanzi_silu) SUANZI_UNARY(suanzi_gelu)
+SUANZI_UNARY(suanzi_selu) SUANZI_UNARY(suanzi_isnan) SUANZI_UNARY(suanzi_isfinite) SUANZI_UNARY(suanzi_logical_not)
+SUANZI_UNARY(suanzi_bitwise_invert) SUANZI_UNARY(suanzi_conj) SUANZI_UNARY(suanzi_angle)
+#undef SUANZI_UNARY
+
+#define SUANZI_BINARY(name) SUANZI_C_API suanzi_status name(suanzi_tensor a, suanzi_tensor b, suanzi_tensor* out);
+SUANZI_BINARY(suanzi_add) SUANZI_BINARY(suanzi_subtract) SUANZI_BINARY(suanzi_multiply) SUANZI_BINARY(suanzi_divide)
+SUANZI_BINARY(suanzi_floor_divide) SUANZI_BINARY(suanzi_remainder) SUANZI_BINARY(suanzi_pow)
+SUANZI_BINARY(suanzi_atan2) SUANZI_BINARY(suanzi_maximum) SUANZI_BINARY(suanzi_minimum) SUANZI_BINARY(suanzi_equal)
+SUANZI_BINARY(suanzi_not_equal) SUANZI_BINARY(suanzi_less) SUANZI_BINARY(suanzi_less_equal)
+SUANZI_BINARY(suanzi_greater) SUANZI_BINARY(suanzi_greater_equal) SUANZI_BINARY(suanzi_logical_and)
+SUANZI_BINARY(suanzi_logical_or) SUANZI_BINARY(suanzi_logical_xor) SUANZI_BINARY(suanzi_bitwise_and)
+SUANZI_BINARY(suanzi_bitwise_or) SUANZI_BINARY(suanzi_bitwise_xor) SUANZI_BINARY(suanzi_bitwise_left_shift)
+SUANZI_BINARY(suanzi_bitwise_right_shift) SUANZI_BINARY(suanzi_complex) SUANZI_BINARY(suanzi_polar)
+#undef SUANZI_BINARY
+    // clang-format on
+
+    // `condition` is bool.
+    SUANZI_C_API suanzi_status
+    suanzi_where(suanzi_tensor condition, suanzi_tensor a, suanzi_tensor b, suanzi_tensor* out);
+// A null bound is no bound.
+SUANZI_C_API suanzi_status suanzi_clip(suanzi_tensor x, suanzi_tensor low, suanzi_tensor high, suanzi_tensor* out);
+// scale * x + bias
+SUANZI_C_API suanzi_status suanzi_scale(suanzi_tensor x, suanzi_tensor scale, suanzi_tensor bias, suanzi_tensor* out);
+// scale * (x > 0 ? x : alpha * expm1(x * input_scale))
+SUANZI_C_API suanzi_status suanzi_elu(suanzi_tensor x, double alpha, double scale, double input_scale,
+                                      suanzi_tensor* out);
+// x > 0 ? x : alpha * expm1(x / alpha)
+SUANZI_C_API suanzi_status suanzi_celu(suanzi_tensor x, double alpha, suanzi_tensor* out);
+// (scale * x + shift) ^ power
+SUANZI_C_API suanzi_status suanzi_power(suanzi_tensor x, double power, double scale, double shift, suanzi_tensor* out);
+
+// ---- Complex numbers. The last four give views where they can.
+
+SUANZI_C_API suanzi_status suanzi_is_complex(suanzi_tensor x, bool* answer);
+SUANZI_C_API suanzi_status suanzi_real(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_imag(suanzi_tensor x, suanzi_tensor* out);
+// The two parts along a new last axis, and back.
+SUANZI_C_API suanzi_status suanzi_as_real(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_as_complex(suanzi_tensor x, suanzi_tensor* out);
+
+// ---- Views, which share their input's memory. Where `count` axes are listed, 0 means all that apply.
+
+// One length may be -1. It copies where strides cannot express the new shape.
+SUANZI_C_API suanzi_status suanzi_reshape(suanzi_tensor x, const int64_t* shape, int rank, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_broadcast_to(suanzi_tensor x, const int64_t* shape, int rank, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_squeeze(suanzi_tensor x, const int64_t* axes, int count, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_flip(suanzi_tensor x, const int64_t* axes, int count, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_expand_dims(suanzi_tensor x, int64_t axis, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_permute_dims(suanzi_tensor x, const int64_t* axes, int rank, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_moveaxis(suanzi_tensor x, int64_t source, int64_t destination, suanzi_tensor* out);
+// On each axis, every step-th element of the `size` that start at `begin`. Null steps are all 1.
+SUANZI_C_API suanzi_status suanzi_slice(suanzi_tensor x, const int64_t* begin, const int64_t* size, const int64_t* step,
+                                        int rank, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_diagonal(suanzi_tensor x, int64_t offset, int64_t axis1, int64_t axis2,
+                                           suanzi_tensor* out);
+// Gives `sections` equal parts.
+SUANZI_C_API suanzi_status suanzi_split(suanzi_tensor x, int64_t sections, int64_t axis, suanzi_tensor* out);
+// Cuts in front of each position, and gives count + 1 parts.
+SUANZI_C_API suanzi_status suanzi_split_at(suanzi_tensor x, const int64_t* positions, int count, int64_t axis,
+                                           suanzi_tensor* out);
+// Gives a tensor for each index along the axis. `out` has room for `capacity`.
+SUANZI_C_API suanzi_status suanzi_unstack(suanzi_tensor x, int64_t axis, int64_t capacity, suanzi_tensor* out);
+
+// ---- Copies
+
+SUANZI_C_API suanzi_status suanzi_copy(suanzi_tensor x, suanzi_tensor* out);
+// Floats saturate to integers, with NaN as 0; integers wrap; complex numbers keep their real part.
+SUANZI_C_API suanzi_status suanzi_astype(suanzi_tensor x, suanzi_dtype dtype, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_concat(const suanzi_tensor* parts, int count, int64_t axis, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_stack(const suanzi_tensor* parts, int count, int64_t axis, suanzi_tensor* out);
+// One shift for each of `count` axes. With null axes, x rolls as if flattened.
+SUANZI_C_API suanzi_status suanzi_roll(suanzi_tensor x, const int64_t* shifts, const int64_t* axes, int count,
+                                       suanzi_tensor* out);
+// `indices` are integers.
+SUANZI_C_API suanzi_status suanzi_take(suanzi_tensor x, suanzi_tensor indices, int64_t axis, suanzi_tensor* out);
+
+typedef enum suanzi_pad_mode {
+  SUANZI_PAD_CONSTANT,
+  SUANZI_PAD_REFLECT,
+  SUANZI_PAD_SYMMETRIC,
+  SUANZI_PAD_EDGE,
+  SUANZI_PAD_WRAP,
+} suanzi_pad_mode;
+
+// NumPy's pad. `value` points to one element of x's dtype, or is null for zero.
+SUANZI_C_API suanzi_status suanzi_pad(suanzi_tensor x, const int64_t* before, const int64_t* after, int rank,
+                                      suanzi_pad_mode mode, const void* value, suanzi_tensor* out);
+// (before, after) for each of the last 1, 2 or 3 axes, last axis first.
+SUANZI_C_API suanzi_status suanzi_reflection_pad1d(suanzi_tensor x, const int64_t padding[2], suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_reflection_pad2d(suanzi_tensor x, const int64_t padding[4], suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_reflection_pad3d(suanzi_tensor x, const int64_t padding[6], suanzi_tensor* out);
+
+// ---- Reductions over `count` axes, or over all if that is 0. Sums and products of integers have 64 bits.
+
+// clang-format off
+#define SUANZI_REDUCTION(name) \
+  SUANZI_C_API suanzi_status name(suanzi_tensor x, const int64_t* axes, int count, bool keepdims, suanzi_tensor* out);
+SUANZI_REDUCTION(suanzi_sum) SUANZI_REDUCTION(suanzi_prod) SUANZI_REDUCTION(suanzi_mean) SUANZI_REDUCTION(suanzi_max)
+SUANZI_REDUCTION(suanzi_min) SUANZI_REDUCTION(suanzi_any) SUANZI_REDUCTION(suanzi_all)
+#undef SUANZI_REDUCTION
+    // clang-format on
+
+    // The divisor is the number of elements less `correction`.
+    SUANZI_C_API suanzi_status
+    suanzi_var(suanzi_tensor x, const int64_t* axes, int count, bool keepdims, double correction, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_std(suanzi_tensor x, const int64_t* axes, int count, bool keepdims, double correction,
+                                      suanzi_tensor* out);
+// NumPy's norm. A null order gives the 2-norm of the elements, which for matrices is Frobenius's.
+SUANZI_C_API suanzi_status suanzi_norm(suanzi_tensor x, const double* order, const int64_t* axes, int count,
+                                       bool keepdims, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_trace(suanzi_tensor x, int64_t offset, int64_t axis1, int64_t axis2,
+                                        suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_cumulative_sum(suanzi_tensor x, int64_t axis, suanzi_tensor* out);
+
+// ---- Products. Leading axes are batches.
+
+SUANZI_C_API suanzi_status suanzi_matmul(suanzi_tensor a, suanzi_tensor b, suanzi_tensor* out);
+// For n >= 0.
+SUANZI_C_API suanzi_status suanzi_matrix_power(suanzi_tensor x, int64_t n, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_einsum(const char* equation, const suanzi_tensor* operands, int count,
+                                         suanzi_tensor* out);
