@@ -1,0 +1,36 @@
+# The component `library`: headers, libraries under the names that aclnn programs expect, and ways to find them.
+include(CMakePackageConfigHelpers)
+
+set(generated ${PROJECT_BINARY_DIR}/install)
+
+# aclnn programs include one header for each operator.
+set(operator_headers
+  abs add angle_v2 batch_matmul cast cat celu complex constant_pad_nd copy cos div einsum elu exp expand fill_scalar log
+  matmul mean mm mul neg permute polar pow pow_tensor_tensor real reduce_sum reflection_pad1d reflection_pad2d
+  reflection_pad3d relu replication_pad1d replication_pad2d replication_pad3d s_where sigmoid sign sin slice sqrt sub
+  tanh threshold uniform zero)
+foreach(name IN LISTS operator_headers)
+  file(CONFIGURE OUTPUT ${generated}/include/aclnnop/aclnn_${name}.h CONTENT "#include \"aclnn_ops.h\"\n")
+  file(CONFIGURE OUTPUT ${generated}/include/aclnnop/level2/aclnn_${name}.h CONTENT "#include \"../aclnn_ops.h\"\n")
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${generated}/include DESTINATION . COMPONENT library)
+
+set_target_properties(suanzi PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS suanzi EXPORT suanzi LIBRARY DESTINATION lib64 COMPONENT library)
+find_package(hwy REQUIRED)
+install(IMPORTED_RUNTIME_ARTIFACTS hwy::hwy LIBRARY DESTINATION lib64 COMPONENT library)
+
+# Links, so that a process holds one engine whichever names it links or opens.
+foreach(name ascendcl nnopbase opapi acl_op_compiler)
+  file(CREATE_LINK libsuanzi.so.${PROJECT_VERSION_MAJOR} ${generated}/lib${name}.so SYMBOLIC)
+  install(FILES ${generated}/lib${name}.so DESTINATION lib64 COMPONENT library)
+endforeach()
+
+# In share, because CMake on Debian does not look in lib64.
+install(EXPORT suanzi NAMESPACE suanzi:: FILE suanzi-config.cmake DESTINATION share/cmake/suanzi COMPONENT library)
+write_basic_package_version_file(${generated}/suanzi-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${generated}/suanzi-config-version.cmake DESTINATION share/cmake/suanzi COMPONENT library)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/suanzi.pc.in ${generated}/suanzi.pc @ONLY)
+install(FILES ${generated}/suanzi.pc DESTINATION lib64/pkgconfig COMPONENT library)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/set_env.sh DESTINATION . COMPONENT library)

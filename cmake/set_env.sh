@@ -1,0 +1,6 @@
+# Source this from bash or zsh to build and run aclnn programs against the Suanzi install that it lies in.
+ASCEND_HOME_PATH=$(dirname "$(realpath "${BASH_SOURCE[0]:-$0}")")
+export ASCEND_HOME_PATH ASCEND_TOOLKIT_HOME=$ASCEND_HOME_PATH ASCEND_HOME=$ASCEND_HOME_PATH
+export LD_LIBRARY_PATH=$ASCEND_HOME_PATH/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export PKG_CONFIG_PATH=$ASCEND_HOME_PATH/lib64/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+export CMAKE_PREFIX_PATH=$ASCEND_HOME_PATH${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
