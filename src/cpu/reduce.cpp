@@ -160,6 +160,7 @@ class Reduce final : public Executable {
       const int64_t part = index & (parts_ - 1);
       Cascade cascade(folds_.down_columns, width_at(kept));
       for (int64_t left = start_of(part + 1) - start_of(part); left > 0; --left, reduced.next()) {
+        if (left % 4096 == 0) allow_interrupt();
         const Tile tile = tiling_.tile_at(track(Tiling::kRowTrack), track(Tiling::kColumnTrack));
         if (in_place_) {
           cascade.add(fold, run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile);

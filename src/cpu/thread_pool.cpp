@@ -49,6 +49,9 @@ class InterruptPoll {
   Clock::time_point due_;
 };
 
+// Set on a worker: whether the loop that it works on has failed.
+thread_local const std::atomic<bool>* worker_loop_failed = nullptr;
+
 // Spins for a while, and says whether `ready` came true.
 template <class Ready>
 bool spin_until(const Ready& ready) {
@@ -127,6 +130,7 @@ class Pool {
 
   // Its own share first, then the others'.
   void work(int id) {
+    if (id != 0) worker_loop_failed = &failed_;
     try {
       InterruptPoll poll(id == 0 && count_ > kInterruptibleTasks);
       for (int turn = 0; turn < threads_; ++turn) {
@@ -184,6 +188,19 @@ void parallel_for(int64_t count, Task task) {
     task(index);
     poll();
   }
+}
+
+void allow_interrupt() {
+  if (worker_loop_failed != nullptr) {
+    // The loop keeps its first exception, so this one only ends the task.
+    if (worker_loop_failed->load(std::memory_order_relaxed)) throw std::exception();
+    return;
+  }
+  thread_local Clock::time_point due;
+  const auto check = interrupt_check.load(std::memory_order_relaxed);
+  if (check == nullptr || Clock::now() < due) return;
+  due = Clock::now() + kInterruptPeriod;
+  check();
 }
 
 void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run) {

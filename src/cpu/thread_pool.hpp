@@ -9,8 +9,11 @@ namespace suanzi::cpu {
 // Runs task(0) to task(count - 1) on the pool and the calling thread, and returns when all are done. A thread starts
 // on the same share of the range each time, so its data stays in its cache. A nested call, or one made while the pool
 // is busy, runs on the caller alone. A fork and join costs about a microsecond. Interrupts are noticed between tasks,
-// so a task should last milliseconds at most. The first exception stops the rest and is thrown here.
+// so a longer one than milliseconds calls allow_interrupt. The first exception stops the rest and is thrown here.
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> task);
+
+// Throws if the operator has been interrupted, or another of its tasks has failed. It reads the clock.
+void allow_interrupt();
 
 // Covers 0 to count with calls of run(begin, end), on as many threads as work of about `nanoseconds` is worth. Where
 // the ranges are cut depends on the thread count, so results must not.

@@ -5,6 +5,7 @@
 #include "core/layout.hpp"
 #include "cpu/matmul/problem.hpp"
 #include "cpu/matmul/tasks.hpp"
+#include "cpu/thread_pool.hpp"
 #include "cpu/simd/steps.hpp"
 
 // A task takes a block of c. For each stretch of k it keeps a block of b in the second-level cache, and passes a few
@@ -168,7 +169,8 @@ class Blocked final : public Method {
     // Unpacked rows of b cannot be read past their end, so their last panel is packed.
     const bool ragged = !dots_ && (block.n & (steps_.lanes - 1)) != 0;
     const int64_t in_place = pack_b_ ? 0 : ragged ? block.n - block.n % panel_columns() : block.n;
-    for (int64_t p = 0; p < block.k; p += depth_) {
+    for (int64_t p = 0, turn = 1; p < block.k; p += depth_, ++turn) {
+      if (turn % 16 == 0) allow_interrupt();
       const Product whole = {
           block.a.from(0, p), block.b.from(p, 0), c, block.m, block.n, std::min(block.k - p, depth_), p > 0};
       const Matrix packed =

@@ -74,7 +74,8 @@ struct Folder {
     V a = read<kPartial>(in, lanes);
     int64_t i = 1;
     if (count >= 4) {
-      V b = read<kPartial>(in + pitch, lanes), c = read<kPartial>(in + 2 * pitch, lanes), d = read<kPartial>(in + 3 * pitch, lanes);
+      V b = read<kPartial>(in + pitch, lanes), c = read<kPartial>(in + 2 * pitch, lanes),
+        d = read<kPartial>(in + 3 * pitch, lanes);
       for (i = 4; i + 4 <= count; i += 4) {
         const std::byte* at = in + i * pitch;
         a = combine(a, read<kPartial>(at, lanes));
