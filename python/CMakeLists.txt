@@ -19,3 +19,12 @@ add_custom_command(
   DEPENDS suanzi_extension ${modules} write_stubs.py
   COMMENT "Assembling the Python package")
 add_custom_target(suanzi_python ALL DEPENDS ${package}/_core.pyi)
+
+# A wheel carries the engine and Highway beside the extension.
+if(SKBUILD)
+  find_package(hwy REQUIRED)
+  set_target_properties(suanzi PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS suanzi suanzi_extension LIBRARY DESTINATION suanzi COMPONENT python NAMELINK_SKIP)
+  install(FILES ${package}/_core.pyi DESTINATION suanzi COMPONENT python)
+  install(FILES $<TARGET_FILE:hwy::hwy> RENAME $<TARGET_SONAME_FILE_NAME:hwy::hwy> DESTINATION suanzi COMPONENT python)
+endif()

@@ -32,13 +32,22 @@ void add_complex(const Module& module) {
                          "The inverse of as_real: a view where the parts lie side by side in memory, or else a copy.");
 }
 
+template <auto kTarget>
+void add_binary(const Module& module, const std::string& name, std::string summary) {
+  // These two name their operands for what they are.
+  const std::string own_names = name == "complex" ? "re, im" : name == "polar" ? "abs, angle" : "";
+  if (!own_names.empty()) summary += ", where a, b = " + own_names;
+  module.def<kTarget>(name + "(" + (own_names.empty() ? "a, b" : own_names) + ", *, out=None)",
+                      summary + ". The operands broadcast.");
+}
+
 }  // namespace
 
 void add_elementwise(const Module& module) {
 #define SUANZI_DEF(name, summary) module.def<name>(#name "(x, *, out=None)", summary ", for each element.");
   SUANZI_UNARY_OPERATORS(SUANZI_DEF)
 #undef SUANZI_DEF
-#define SUANZI_DEF(name, summary) module.def<name>(#name "(a, b, *, out=None)", summary ". The operands broadcast.");
+#define SUANZI_DEF(name, summary) add_binary<name>(module, #name, summary);
   SUANZI_BINARY_OPERATORS(SUANZI_DEF)
 #undef SUANZI_DEF
   module.method<conj>("conj");

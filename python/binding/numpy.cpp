@@ -95,7 +95,7 @@ Tensor from_numpy(PyObject* object, const char* name, IfUnshareable fallback) {
 }
 
 Tensor from_nested(PyObject* object, const char* name, std::optional<DType> wanted) {
-  PyObject* const discovered = PyArray_FROM_O(object);
+  PyObject* const discovered = is_numpy_scalar(object) ? PyArray_FromScalar(object, nullptr) : PyArray_FROM_O(object);
   if (discovered == nullptr) {
     refuse(ErrorKind::invalid_argument, std::string(name) + " does not make an array: " + take_error(PyExc_ValueError));
   }

@@ -58,8 +58,8 @@ bool is_operand(PyObject* object) {
 Tensor import_array(PyObject* object, const char* name, IfUnshareable fallback) {
   if (is_tensor(object)) return tensor_in(object);
   if (is_numpy_array(object)) return from_numpy(object, name, fallback);
-  if (!is_plain_sequence(object) && exports_dlpack(object)) return from_dlpack(object, name, fallback);
-  return {};
+  if (is_plain_sequence(object) || is_numpy_scalar(object) || !exports_dlpack(object)) return {};
+  return from_dlpack(object, name, fallback);
 }
 
 Tensor Convert<Tensor>::read(const Argument& argument) {

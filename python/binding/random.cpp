@@ -69,14 +69,14 @@ random::Seed Convert<random::Seed>::read(const Argument& argument) {
 void add_random(const Module& submodule) {
   submodule.def<new_generator>("_new_generator(seed=None, stream=0) -> object", "A Generator's state.", Unlock::never);
   submodule.def<peek>("_peek(state) -> tuple[int, int]", "The key and stream of the next draw.", Unlock::never);
-  submodule.def<uniform>("uniform(shape, low=0, high=1, *, dtype=None, seed=None, device=None)",
+  submodule.def<uniform>("uniform(shape, low=0, high=1, dtype=None, seed=None, *, device=None)",
                          "Uniform numbers from low up to, but without, high; float64 by default.\n\n"
                          "A complex dtype draws each part between the matching parts of the bounds.");
-  submodule.def<normal>("normal(shape, mean=0, std=1.0, *, dtype=None, seed=None, device=None)",
+  submodule.def<normal>("normal(shape, mean=0, std=1.0, dtype=None, seed=None, *, device=None)",
                         "Normally distributed numbers; float64 by default.");
   submodule.def<random::permutation>("permutation(n, *, seed=None, device=None)", "0 to n - 1, shuffled.",
                                      Unlock::always);
-  submodule.def<sobol>("sobol(n, dim, *, scramble=True, dtype=None, seed=None, device=None)",
+  submodule.def<sobol>("sobol(n, dim, scramble=True, *, dtype=None, seed=None, device=None)",
                        "The first n points of Sobol's sequence in the unit cube, with the shape (n, dim).",
                        Unlock::always);
 }

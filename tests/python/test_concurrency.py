@@ -80,7 +80,11 @@ def test_large_calls_let_other_threads_run(call):
 
 @pytest.mark.parametrize(
     ("call", "shape"),
-    [("sz.sum(windows", ()), ("sz.std(windows, 1", 2**17), ("sz.matmul(windows[:1024], windows[:1024].T", (1024, 1024))],
+    [
+        ("sz.sum(windows", ()),
+        ("sz.std(windows, 1", 2**17),
+        ("sz.matmul(windows[:1024], windows[:1024].T", (1024, 1024)),
+    ],
 )
 def test_ctrl_c_stops_a_long_call(call, shape):
     # Each call would take many seconds. Some of `out` is still unwritten if it stopped early.
@@ -99,18 +103,22 @@ def test_ctrl_c_stops_a_long_call(call, shape):
 
 
 def test_a_forked_child_can_compute():
-    assert run_script("""
+    assert (
+        run_script("""
         import os, suanzi as sz
         x = sz.ones(2**21)
         x.sum()
         if (child := os.fork()) == 0:
             os._exit(int((x + x).sum() != 2**22))
         print(os.waitpid(child, 0)[1])
-    """) == "0"
+    """)
+        == "0"
+    )
 
 
 def test_the_process_ends_cleanly_with_tensors_alive_and_threads_at_work():
-    assert run_script("""
+    assert (
+        run_script("""
         import sys, threading, numpy as np, suanzi as sz
         sys.kept = [sz.asarray(np.ones(3)), np.asarray(sz.ones(3)), sz.asarray(np.ones(3)).__dlpack__()]
         started = threading.Barrier(4)
@@ -123,11 +131,14 @@ def test_the_process_ends_cleanly_with_tensors_alive_and_threads_at_work():
             threading.Thread(target=work, daemon=True).start()
         started.wait()
         print("done")
-    """) == "done"
+    """)
+        == "done"
+    )
 
 
 def test_a_foreign_thread_may_drop_the_last_reference_to_an_array():
-    assert run_script("""
+    assert (
+        run_script("""
         import ctypes, weakref, numpy as np, suanzi as sz
         array = np.ones(3)
         alive = weakref.ref(array)
@@ -142,4 +153,6 @@ def test_a_foreign_thread_may_drop_the_last_reference_to_an_array():
         libc.pthread_create(ctypes.byref(thread), None, ctypes.c_void_p(managed[2]), managed)
         libc.pthread_join(thread, None)
         print(alive() is None)
-    """) == "True"
+    """)
+        == "True"
+    )

@@ -141,7 +141,8 @@ def test_numpy_testing_takes_tensors():
 
 
 def test_bfloat16_without_ml_dtypes():
-    assert run_script("""
+    assert (
+        run_script("""
         import sys, numpy as np, suanzi as sz
         x = sz.asarray([1.5, 257], "bfloat16")
         array = np.asarray(x)
@@ -152,4 +153,6 @@ def test_bfloat16_without_ml_dtypes():
             np.asarray(x, copy=False)
         except ValueError as error:
             print("ok" if "ml_dtypes" in str(error) else error)
-    """) == "ok"
+    """)
+        == "ok"
+    )

@@ -40,7 +40,9 @@ def mean_square(x, correction=0, ddof=0, **axes):
 
 def spread(name, reference, magnitude):
     samples = [*SAMPLES, Sample(Array(4, 5), axis=0, correction=1), Sample(Array(4, 5), ddof=1)]
-    return Record(name, reference, ALL, samples, BAD_AXES, inexact_real_part, (-4, 4), ulps=8, complex_ulps=8, magnitude=magnitude)
+    return Record(
+        name, reference, ALL, samples, BAD_AXES, inexact_real_part, (-4, 4), ulps=8, complex_ulps=8, magnitude=magnitude
+    )
 
 
 def extreme(name, reference):

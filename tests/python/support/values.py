@@ -66,10 +66,7 @@ def assert_within(got, want, ulps, magnitude=None, inputs=()):
     """Integers and bools must be equal. `inputs` broadcast to the result, and are shown for the worst element."""
     got, want = np.asarray(got), np.asarray(want)
     assert got.shape == want.shape
-    if got.dtype.name in INEXACT:
-        error = error_in_ulps(got, want, magnitude)
-    else:
-        error = np.where(got == want, 0, np.inf)
+    error = error_in_ulps(got, want, magnitude) if got.dtype.name in INEXACT else np.where(got == want, 0, np.inf)
     if not (error <= ulps).all():
         at = np.unravel_index(np.argmax(error), got.shape)
         shown = [np.broadcast_to(x, got.shape)[at] for x in inputs]
