@@ -1,0 +1,82 @@
+"""Prints, for each row: our time, the fastest peer's, the limit, the ratios, and whether the target is met."""
+
+import argparse
+import json
+import re
+import shlex
+from pathlib import Path
+
+from bench import operators, targets
+from bench.libraries import LIBRARIES
+from bench.measure import LIMIT, Settings, Times, measure
+from bench.workload import OURS, Workload
+
+# A new family of rows is a module with a `workloads` function, listed here.
+FAMILIES = [targets, operators]
+ROW = "| {:<44} | {:>9} | {:>9} | {:<8} | {:>7} | {:>8} | {:>8} | {:<10} | {:<6} |"
+HEADINGS = ("Workload", "Ours, us", "Peer, us", "Peer", "Speedup", "Limit", "Of limit", "Target", "Met")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("filter", nargs="?", default="^(?!every/)", help="a regular expression for rows; `every/` is the long sweep")
+    add("--list", action="store_true", help="name the rows, and time nothing")
+    add("--peers", default=",".join(LIBRARIES), help="a list, from: %(default)s")
+    add("--rounds", type=int, default=5, help="turns that each library gets (default %(default)s)")
+    add("--milliseconds", type=float, default=10, help="time spent on a row in each turn (default %(default)s)")
+    add("--seed", type=int, default=0, help="draws the values, and the sweep's odd sizes")
+    add("--record", type=Path, help="a JSON file of times to update, which also supplies those of peers left out")
+    add("--setup-guard", default="", help="a wrapper to hold while starting and compiling, such as 'flock -s FILE'")
+    add("--timing-guard", default="", help="a wrapper to hold while timing, such as 'flock FILE'")
+    return parser.parse_args()
+
+
+def figure(microseconds: float) -> str:
+    return f"{microseconds:,.0f}" if microseconds >= 100 else f"{microseconds:.3g}"
+
+
+def report(workload: Workload, times: dict[str, float]) -> bool:
+    """Prints a row, and says whether it misses its target."""
+    ours, limit, target = times[OURS], times.get(LIMIT), workload.target
+    peers = {name: time for name, time in times.items() if name in workload.code and name != OURS}
+    fastest = min(peers, key=peers.__getitem__, default=None)
+    beside_peer = (figure(peers[fastest]), fastest, f"{peers[fastest] / ours:.2f}") if fastest else ("", "", "")
+    beside_limit = (figure(limit), f"{ours / limit:.2f}") if limit else ("", "")
+    misses = bool((fastest and peers[fastest] / ours < target.speedup) or (limit and ours / limit > target.of_limit))
+    verdict = "MISSED" if misses else "yes" if str(target) and (fastest or not target.speedup) else ""
+    print(ROW.format(workload.name, figure(ours), *beside_peer, *beside_limit, str(target), verdict), flush=True)
+    return misses
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    rows = [row for family in FAMILIES for row in family.workloads(arguments.seed)]
+    rows = [row for row in rows if re.search(arguments.filter, row.name)]
+    if not rows:
+        raise SystemExit(f"no row matches {arguments.filter!r}; --list names them")
+    if arguments.list:
+        print(*(row.name for row in rows), sep="\n")
+        return
+    settings = Settings(
+        libraries=[name for name in LIBRARIES if name in (OURS, *arguments.peers.split(","))],
+        rounds=arguments.rounds,
+        seconds=arguments.milliseconds / 1000,
+        seed=arguments.seed,
+        setup_guard=shlex.split(arguments.setup_guard),
+        timing_guard=shlex.split(arguments.timing_guard),
+    )
+    record: Times = json.loads(arguments.record.read_text()) if arguments.record and arguments.record.exists() else {}
+    print(ROW.format(*HEADINGS), ROW.format(*["---"] * len(HEADINGS)), sep="\n")
+    missed = 0
+    for row, times in measure(rows, settings):
+        record[row.name] = record.get(row.name, {}) | times
+        missed += report(row, record[row.name])
+        if arguments.record:
+            arguments.record.write_text(json.dumps(record))
+    print(f"\n{missed} of {len(rows)} rows miss their targets.")
+    print("Versions:", ", ".join(f"{name} {version}" for name, version in settings.versions.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""One library in a process of its own."""
+
+import multiprocessing
+import statistics
+import time
+import timeit
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.libraries import LIBRARIES, Library
+from bench.workload import Workload
+
+SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Enough of a result to compare it with another library's."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    values: NDArray[Any]
+
+
+def leaves(result: Any) -> list[Any]:
+    if isinstance(result, dict):
+        result = [result[key] for key in sorted(result)]
+    return [leaf for part in result for leaf in leaves(part)] if isinstance(result, list | tuple) else [result]
+
+
+def outcome_of(array: NDArray[Any]) -> Outcome:
+    picks = np.linspace(0, array.size - 1, min(array.size, 2003)).astype(np.int64)
+    return Outcome(array.shape, array.dtype.name, array.flat[picks].astype(np.complex128))
+
+
+def microseconds(timer: timeit.Timer, seconds: float) -> float:
+    """The median time of a call, from samples that together last about `seconds`, after a warm-up."""
+    calls = 1
+    while (spent := timer.timeit(calls)) < seconds / SAMPLES / 2:
+        calls *= 2
+    return statistics.median(timer.repeat(1 if spent > seconds else SAMPLES, calls)) / calls * 1e6
+
+
+def wait_until_idle() -> None:
+    """A pool's threads spin for a while after their last job, and would slow the next library."""
+    for _ in range(200):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            return
+
+
+class Session:
+    def __init__(self, name: str, seed: int) -> None:
+        self.name, self.seed = name, seed
+        self.library: Library = LIBRARIES[name]()  # type: ignore[operator]
+        self.timers: dict[str, timeit.Timer] = {}
+
+    def version(self) -> str:
+        return self.library.version
+
+    def prepare(self, workloads: list[Workload]) -> dict[str, list[Outcome]]:
+        self.timers.clear()
+        made: dict[object, NDArray[Any]] = {}
+        outcomes = {}
+        for workload in workloads:
+            for spec in workload.inputs.items():
+                if spec not in made:
+                    made[spec] = spec[1].make(self.seed + 1000 * sum(spec[0].encode()))
+            arrays = {spec[0]: made[spec] for spec in workload.inputs.items()}
+            try:
+                statement, names = self.library.prepare(workload, workload.code[self.name], arrays)
+                result = eval(statement, names)
+            except Exception as error:
+                error.add_note(f"in {self.name}'s code for {workload.name}")
+                raise
+            results = leaves(names.get("out", result))
+            outcomes[workload.name] = [outcome_of(self.library.to_numpy(leaf)) for leaf in results]
+            self.timers[workload.name] = timeit.Timer(statement, globals=names)
+        return outcomes
+
+    def time(self, seconds: float) -> dict[str, float]:
+        return {name: microseconds(timer, seconds) for name, timer in self.timers.items()}
+
+
+def serve(name: str, seed: int, driver: Connection) -> None:
+    np.seterr(all="ignore")
+    session = Session(name, seed)
+    while True:
+        method, *arguments = driver.recv()
+        reply = getattr(session, method)(*arguments)
+        wait_until_idle()
+        driver.send(reply)
+
+
+class Worker:
+    """Calls the methods of a Session in another process."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, other_end = context.Pipe()
+        self.process = context.Process(target=serve, args=(name, seed, other_end))
+        self.process.start()
+        other_end.close()
+
+    def call(self, method: str, *arguments: object) -> Any:
+        self.connection.send((method, *arguments))
+        return self.connection.recv()
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.join()
