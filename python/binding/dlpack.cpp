@@ -99,7 +99,16 @@ Tensor consume(PyObject* capsule, const char* name, IfUnshareable fallback) {
   return aligned_copy(data, dtype, shape, strides, device);
 }
 
+// PyTorch exports a lazily negated tensor, such as z.conj().imag, without its sign.
+void refuse_hidden_sign(PyObject* exporter) {
+  static PyObject* const kName = PyUnicode_InternFromString("is_neg");
+  if (PyObject_HasAttr(exporter, kName) != 0 && Ref(PyObject_CallMethodNoArgs(exporter, kName)).get() == Py_True) {
+    raise(PyExc_BufferError, "DLPack cannot carry a tensor with the negative bit set; call resolve_neg() on it first");
+  }
+}
+
 Ref capsule_from(PyObject* exporter) {
+  refuse_hidden_sign(exporter);
   static const Parameter kDevice = {"the result of __dlpack_device__"};
   const Dims where = pair_from({Ref(PyObject_CallMethod(exporter, "__dlpack_device__", nullptr)).get(), kDevice});
   const Ref stream = device_from(where[0], where[1]).is_cpu() ? Ref::to(Py_None) : to_python(kLegacyDefaultStream);

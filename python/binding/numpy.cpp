@@ -101,6 +101,12 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
   }
   const Ref array(discovered);
   const std::optional<DType> found = dtype_for(PyArray_DESCR(as_array(discovered)));
+  if (PyArray_TYPE(as_array(discovered)) == NPY_OBJECT && wanted && kind_of(*wanted) >= Kind::floating &&
+      PyArray_NDIM(as_array(discovered)) > 0) {
+    // Such as integers beyond 64 bits, or fractions.
+    const int widest = kind_of(*wanted) == Kind::complex ? NPY_COMPLEX128 : NPY_FLOAT64;
+    return from_numpy(Ref(PyArray_Cast(as_array(discovered), widest)).get(), name, IfUnshareable::copy);
+  }
   if (!found) {
     refuse(ErrorKind::type_mismatch,
            std::string(name) + " must be an array, a number or nested lists of numbers, not " + repr_of(object));

@@ -18,7 +18,13 @@ random::Generator& generator_in(PyObject* capsule) {
   return *static_cast<random::Generator*>(generator);
 }
 
-Ref new_generator(std::optional<uint64_t> key, uint64_t stream) {
+Ref new_generator(const Argument& seed, uint64_t stream) {
+  std::optional<uint64_t> key;
+  try {
+    key = read<std::optional<uint64_t>>(seed);
+  } catch (const Error& error) {
+    throw Error(error.kind(), "Generator", error.cause());
+  }
   auto generator = std::make_unique<random::Generator>(key ? random::Seed(*key, stream) : random::Seed::fresh());
   Ref capsule(PyCapsule_New(generator.get(), kCapsuleName, [](PyObject* self) { delete &generator_in(self); }));
   generator.release();  // NOLINT(bugprone-unused-return-value): the capsule has it now.

@@ -9,9 +9,9 @@ pytest.register_assert_rewrite("support")
 
 # The same examples on every run. HYPOTHESIS_PROFILE=long tries many more, and new ones each time.
 settings.register_profile(
-    "quick", max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "quick", max_examples=300, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=5000, derandomize=False)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=1500, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

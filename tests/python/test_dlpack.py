@@ -54,7 +54,7 @@ def test_pytorch_tensors_as_operands_and_out(torch, device):
 
 
 def test_what_pytorch_cannot_share_faithfully_is_refused(torch):
-    for tensor in (torch.ones(2, requires_grad=True), torch.tensor([1j]).conj()):
+    for tensor in (torch.ones(2, requires_grad=True), torch.tensor([1j]).conj(), torch.tensor([1j]).conj().imag):
         with pytest.raises((BufferError, RuntimeError)):
             sz.asarray(tensor)
     with pytest.raises(TypeError, match="dtype"):

@@ -58,7 +58,7 @@ def test_large_integers_stay_exact(device):
     signed, unsigned = sz.asarray([-1, 2**63 - 1], device=device), sz.full(2, 2**63, sz.uint64, device=device)
     assert (signed < unsigned).tolist() == [True, True]
     assert (sz.ones(1, device=device) * math.factorial(25)).item() == float(math.factorial(25))
-    assert sz.asarray(10**30, sz.float64).item() == 1e30
+    assert sz.asarray(10**30, sz.float64).item() == sz.asarray([10**30], sz.complex128).item() == 1e30
     with pytest.raises(ValueError, match="too large"):
         sz.ones(1) * 10**400
 

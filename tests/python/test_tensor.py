@@ -292,6 +292,7 @@ def test_parameters_take_any_kind_of_number():
         (lambda: sz.zeros(1, device=0), TypeError, "zeros: device must be a string"),
         (lambda: sz.zeros(1, device="cuda:99"), RuntimeError, "zeros: "),
         (lambda: sz.ones(2).std(correction=1, ddof=1), ValueError, "std: .*not both"),
+        (lambda: sz.random.Generator(-1), ValueError, "Generator: seed is -1"),
         (lambda: sz.Tensor([1]), TypeError, "Tensor: .*asarray"),
     ],
 )
