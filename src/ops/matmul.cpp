@@ -52,6 +52,7 @@ Tensor traced_matmul(const Tensor& a, const Tensor& b) {
   if (k == 0 || element_count(shape) == 0) return ir::broadcast(ir::constant(false, a.dtype()), shape);
   if (k == 1) return traced_multiply(a, b);
 
+  check_shape({element_count(batch), m, k, n}, DType::boolean);
   const Tensor left = ir::broadcast(a, followed_by(batch, {m, k}));
   const Tensor right = ir::broadcast(b, followed_by(batch, {k, n}));
   if (has_kind(kInexact, a.dtype())) return ir::matmul(left, right);

@@ -122,7 +122,8 @@ Tensor norm(const Tensor& x, std::optional<double> order, const Axes& axes, bool
   Tensor quick = named("norm", [&] {
     return !order || (*order == 2 && count_of(axes, x) == 1) ? unscaled_norm(x, axes, keepdims) : Tensor();
   });
-  if (quick.defined()) return out.defined() ? Call("norm").into(out).run([](const Tensor& same) { return same; }, quick) : quick;
+  if (quick.defined())
+    return out.defined() ? Call("norm").into(out).run([](const Tensor& same) { return same; }, quick) : quick;
   const auto body = [&](const Tensor& x) {
     axis_mask(axes, x.ndim());
     const DType dtype = inexact_type(x.dtype());

@@ -50,14 +50,15 @@ Tensor previous_float(const Tensor& x, DType dtype) {
 }
 
 // The bounds are rank 0, and of the result's float dtype.
-Tensor real_uniform(const Tensor& words, const Tensor& rounded_low, const Tensor& rounded_high) {
+Tensor real_uniform(const Tensor& words, const Tensor& rounded_low, const Tensor& rounded_high, bool may_be_wide) {
   const DType dtype = rounded_low.dtype(), working = compute_type(dtype);
   const Tensor low = ir::cast(rounded_low, working), high = ir::cast(rounded_high, working);
   const int digits = precision_of(working);
   const Tensor fraction = as_float(bitwise_right_shift(words, 64 - digits), working) * std::ldexp(1.0, -digits);
+  const auto between = [&](const Tensor& from, const Tensor& to) { return multiply_add(fraction, to - from, from); };
   // Bounds whose difference overflows are halved, and the result doubled.
   const Tensor unit = where(isfinite(high - low), ir::constant(1, working), 2);
-  const Tensor value = multiply_add(fraction, high / unit - low / unit, low / unit) * unit;
+  const Tensor value = may_be_wide ? between(low / unit, high / unit) * unit : between(low, high);
   return ir::cast(minimum(value, maximum(previous_float(high, dtype), low)), dtype);
 }
 
@@ -100,22 +101,28 @@ void check_uniform_bounds(const Scalar& low, const Scalar& high, DType dtype) {
 }
 
 Tensor traced_uniform(const Dims& shape, DType dtype, const Tensor& low, const Tensor& high, const Tensor& key,
-                      const Tensor& stream) {
+                      const Tensor& stream, bool may_be_wide) {
   check_shape(shape, dtype);
   const Tensor from = convert(low, dtype), to = convert(high, dtype);
-  if (kind_of(dtype) != Kind::complex) return real_uniform(Words{shape, key, stream, 1}[0], from, to);
+  if (kind_of(dtype) != Kind::complex) return real_uniform(Words{shape, key, stream, 1}[0], from, to, may_be_wide);
   const Words words{shape, key, stream, 2};
   const auto part = [&](int index, Opcode opcode) {
-    return real_uniform(words[index], ir::elementwise(opcode, {from}), ir::elementwise(opcode, {to}));
+    return real_uniform(words[index], ir::elementwise(opcode, {from}), ir::elementwise(opcode, {to}), may_be_wide);
   };
   return complex(part(0, Opcode::real), part(1, Opcode::imag));
 }
 
 Tensor uniform(const Dims& shape, const Scalar& low, const Scalar& high, DType dtype, Seed seed, Device device) {
   named("uniform", [&] { check_uniform_bounds(low, high, dtype); });
-  const auto body = [&](const auto&... parameters) { return traced_uniform(shape, dtype, parameters...); };
-  return Call("uniform").attr(shape).attr(dtype).on(device).run(body, Tensor(low), Tensor(high), Tensor(seed.key),
-                                                                Tensor(seed.stream));
+  const std::complex<double> width = high.as<std::complex<double>>() - low.as<std::complex<double>>();
+  const bool may_be_wide = width.real() + width.imag() > 1e38;
+  const auto body = [&](const auto&... parameters) { return traced_uniform(shape, dtype, parameters..., may_be_wide); };
+  return Call("uniform")
+      .attr(may_be_wide)
+      .attr(shape)
+      .attr(dtype)
+      .on(device)
+      .run(body, Tensor(low), Tensor(high), Tensor(seed.key), Tensor(seed.stream));
 }
 
 Tensor normal(const Dims& shape, const Scalar& mean, double deviation, DType dtype, Seed seed, Device device) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "cpu/thread_pool.hpp"
 #include "math/opcode.hpp"
 #include "ops/promotion.hpp"
 #include "ops/random_bits.hpp"
@@ -51,23 +52,29 @@ uint64_t scramble_directions(int64_t dimension, std::span<uint64_t> directions, 
 Tensor host_points(int64_t count, int64_t dimensions, bool scramble, int precision, Seed seed) {
   Tensor result = host_tensor({count, dimensions}, DType::float64);
   const size_t index_bits = std::bit_width(static_cast<uint64_t>(count));
-  std::vector<uint64_t> point(dimensions), steps(index_bits * dimensions), directions(index_bits);
+  std::vector<uint64_t> origin(dimensions), steps(index_bits * dimensions), directions(index_bits);
   for (int64_t dimension = 0; dimension < dimensions; ++dimension) {
     fill_directions(dimension, directions);
-    if (scramble) point[dimension] = scramble_directions(dimension, directions, seed);
+    if (scramble) origin[dimension] = scramble_directions(dimension, directions, seed);
     for (size_t bit = 0; bit < index_bits; ++bit) steps[bit * dimensions + dimension] = directions[bit];
   }
 
   // Cutting digits off, where rounding could reach 1, keeps each point in its cell.
   const double unit = std::ldexp(1.0, -precision);
-  auto* coordinate = static_cast<double*>(result.data());
-  for (int64_t index = 0; index < count; ++index) {
-    const uint64_t* step = &steps[std::countr_one(static_cast<uint64_t>(index)) * dimensions];
-    for (uint64_t& digits : point) {
-      *coordinate++ = static_cast<double>(static_cast<int64_t>(digits >> (kDigits - precision))) * unit;
-      digits ^= *step++;
+  cpu::parallel_ranges(count, static_cast<double>(result.size()), [&](int64_t begin, int64_t end) {
+    std::vector<uint64_t> point = origin;
+    for (uint64_t code = begin ^ begin >> 1; code != 0; code &= code - 1) {
+      for (int64_t i = 0; i < dimensions; ++i) point[i] ^= steps[std::countr_zero(code) * dimensions + i];
     }
-  }
+    double* coordinate = static_cast<double*>(result.data()) + begin * dimensions;
+    for (int64_t index = begin; index < end; ++index) {
+      const uint64_t* step = &steps[std::countr_one(static_cast<uint64_t>(index)) * dimensions];
+      for (uint64_t& digits : point) {
+        *coordinate++ = static_cast<double>(static_cast<int64_t>(digits >> (kDigits - precision))) * unit;
+        digits ^= *step++;
+      }
+    }
+  });
   return result;
 }
 

@@ -33,7 +33,7 @@ def random_equation(rng, operand_count):
 @pytest.mark.parametrize("operand_count", [1, 2, 3, 5, 12])
 @pytest.mark.parametrize("dtype", ["float64", "complex128", "int64", "bool"])
 def test_random_equations(operand_count, dtype, device, rng):
-    for _ in range(120 // operand_count if dtype == "float64" else 40 // operand_count):
+    for _ in range(300 // operand_count):
         equation, shapes = random_equation(rng, operand_count)
         operands = [small_integers(rng, shape, dtype) for shape in shapes]
         got = sz.einsum(equation, *(scattered(rng, operand, device) for operand in operands))

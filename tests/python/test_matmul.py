@@ -20,7 +20,7 @@ def random_shapes(rng):
 
 @pytest.mark.parametrize("dtype", [*FULL_PRECISION, "float16", "int8", "uint16", "int32", "int64", "bool"])
 def test_any_shapes_and_strides(dtype, device, rng):
-    for _ in range(60 if dtype in FULL_PRECISION else 20):
+    for _ in range(400 if dtype in FULL_PRECISION else 100):
         a, b = (small_integers(rng, shape, dtype) for shape in random_shapes(rng))
         want = np.asarray(a @ b)
         out = scattered(rng, np.ones_like(want), device) if rng.random() < 0.5 else None

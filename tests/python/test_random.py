@@ -120,7 +120,7 @@ def test_threads_and_instruction_sets_change_no_bit():
     draws = """
         *(draw((100003,), 0.1, 3, dtype=dtype, seed=1)
           for draw in [sz.random.uniform, sz.random.normal] for dtype in [sz.float32, sz.float64]),
-        sz.random.permutation(5000, seed=2), sz.random.sobol(100, 7, seed=3)
+        sz.random.permutation(5000, seed=2), sz.random.sobol(5001, 7, seed=3)
     """
     settings = [
         {"SUANZI_NUM_THREADS": "1"},

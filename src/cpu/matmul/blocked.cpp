@@ -16,6 +16,9 @@ namespace {
 // Of the second-level cache, which is larger where vectors are wider.
 constexpr int64_t kBlockVectors = 8192;
 constexpr int64_t kFirstCacheBytes = 32 * 1024;
+// Interrupts are noticed between blocks.
+constexpr double kLongestBlockCycles = 1e8;
+// A multiple of every tile's height.
 constexpr int64_t kPackedRowsOfA = 48;
 // Memory prefetchers follow this many rows at once.
 constexpr int64_t kStreams = 16;
@@ -129,7 +132,8 @@ class Blocked final : public Method {
     const int threads = threads_for(cycles_);
     for (;;) {
       const int64_t blocks = matrices_ * splits_ * down * across;
-      if (blocks % threads == 0 || blocks >= 8 * threads) break;
+      const bool interruptible = cycles_ / blocks < kLongestBlockCycles || blocks >= 64;
+      if (interruptible && (blocks % threads == 0 || blocks >= 8 * threads)) break;
       const bool can_narrow = n / across >= 2 * multiple, can_lower = m / down >= 2 * MatmulSteps::kDotGroup;
       if (!can_narrow && !can_lower) break;
       ++(can_narrow && (!can_lower || n / across >= m / down) ? across : down);

@@ -11,7 +11,7 @@ struct Copy {
     E::store(v, to, count);
   }
 
-  static void copy_rows(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
+  static HWY_INLINE void copy_rows(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
     const int64_t rest = columns % kLanes, whole_bytes = (columns - rest) * E::kBytes;
     for (; rows != 0; --rows, to.data += to.row, from.data += from.row) {
       for (int64_t at = 0; at < whole_bytes; at += sizeof(V)) E::store(E::load(from.data + at), to.data + at);
@@ -19,12 +19,13 @@ struct Copy {
     }
   }
 
-  // A square of at most kLanes each way.
-  template <bool kWhole>
-  static HWY_INLINE void transpose_square(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
+  // At most kRows by kLanes. Inlined in a loop, it would spend longer on the addresses of its lines than on their data.
+  template <int kRows, bool kWhole>
+  static HWY_NOINLINE void transpose_block(std::byte* to, int64_t to_row, std::byte* from, int64_t from_column,
+                                           int rows, int columns, bool pad) {
     V lines[kLanes];
-    SUANZI_UNROLLED(int j = 0; j < kLanes; ++j, from.data += from.column) {
-      lines[j] = kWhole ? E::load(from.data) : j < columns ? E::load(from.data, rows) : E::zero();
+    SUANZI_UNROLLED(int j = 0; j < kLanes; ++j, from += from_column) {
+      lines[j] = kWhole ? E::load(from) : j < columns ? E::load(from, rows) : E::zero();
     }
     SUANZI_UNROLLED(int round = 0; round < __builtin_ctz(kLanes); ++round) {
       V mixed[kLanes];
@@ -34,26 +35,27 @@ struct Copy {
       }
       SUANZI_UNROLLED(int j = 0; j < kLanes; ++j) lines[j] = mixed[j];
     }
-    SUANZI_UNROLLED(int i = 0; i < kLanes; ++i, to.data += to.row) {
-      if (kWhole || i < rows) store_some(lines[i], to.data, columns, kWhole || pad);
+    SUANZI_UNROLLED(int i = 0; i < kRows; ++i, to += to_row) {
+      if (kWhole || i < rows) store_some(lines[i], to, columns, kWhole || pad);
     }
   }
 
-  static void transpose(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
+  static void transpose(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, bool pad) {
+    // A few rows need only a few of the shuffles.
+    constexpr int kFewRows = std::min(kLanes, 4);
     for (int64_t j = 0; j < columns; j += kLanes) {
-      const int64_t across = std::min<int64_t>(columns - j, kLanes);
+      const int across = std::min<int64_t>(columns - j, kLanes);
       for (int64_t i = 0; i < rows; i += kLanes) {
-        const int64_t down = std::min<int64_t>(rows - i, kLanes);
-        if (down == kLanes && across == kLanes) {
-          transpose_square<true>(to.from(i, j), from.from(i, j), down, across, pad);
-        } else {
-          transpose_square<false>(to.from(i, j), from.from(i, j), down, across, pad);
-        }
+        const int down = std::min<int64_t>(rows - i, kLanes);
+        const auto block = down == kLanes && across == kLanes ? &transpose_block<kLanes, true>
+                           : down <= kFewRows                 ? &transpose_block<kFewRows, false>
+                                                              : &transpose_block<kLanes, false>;
+        block(to.from(i, j).data, to.row, from.from(i, j).data, from.column, down, across, pad || across == kLanes);
       }
     }
   }
 
-  static void copy_elements(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
+  static HWY_INLINE void copy_elements(Matrix to, Matrix from, int64_t rows, int64_t columns, bool pad) {
     for (int64_t i = 0; i < rows; ++i) {
       if (pad) E::store(E::zero(), to.from(i, (columns - 1) / kLanes * kLanes).data);
       for (int64_t j = 0; j < columns; ++j) std::memcpy(to.from(i, j).data, from.from(i, j).data, E::kBytes);

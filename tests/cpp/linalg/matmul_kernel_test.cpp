@@ -131,9 +131,9 @@ void check_random_products(int count, Limits limits) {
       if (limits.batch > 1 && engine() % 2 == 0) batch.push_back(length(3));
       int64_t m = length(limits.m), n = length(limits.n);
       if (engine() % 2 == 0) std::swap(m, n);
-      constexpr decltype(&check_product<float>) kChecks[] = {
-          check_product<float>, check_product<double>, check_product<std::complex<float>>,
-          check_product<std::complex<double>>};
+      constexpr decltype(&check_product<float>) kChecks[] = {check_product<float>, check_product<double>,
+                                                             check_product<std::complex<float>>,
+                                                             check_product<std::complex<double>>};
       kChecks[round % 4](engine, batch, m, n, length(limits.k));
     }
   }
