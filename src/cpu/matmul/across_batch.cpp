@@ -58,7 +58,7 @@ class AcrossBatch final : public Method {
     across_ = ceil_divide(n, width_);
 
     const double stretch = copy_cycles({a, height_, depth_, lane_.a}) + copy_cycles({b, depth_, width_, lane_.b});
-    const double block = 60 + stretch * k / depth_ + copy_cycles({c, height_, width_, lane_.c});
+    const double block = kSetUpCycles + stretch * k / depth_ + copy_cycles({c, height_, width_, lane_.c});
     const double groups = problem_.batch_size() * groups_;
     cycles_ = groups * (block * m / height_ * n / width_ + problem_.multiply_cycles(1.2 * m * n * k));
     tasks_ = Tasks(problem_.batch_size() * groups_ * down_ * across_, cycles_,
@@ -74,13 +74,7 @@ class AcrossBatch final : public Method {
       while (item < end) {
         const int64_t group = item % groups_, block = item / groups_, count = std::min(end - item, groups_ - group);
         const int64_t j = block % across_ * width_, i = block / across_ % down_ * height_;
-        const Product whole = problem_.product_at(first, block / (across_ * down_));
-        const Product part = {whole.a.from(i, 0),
-                              whole.b.from(0, j),
-                              whole.c.from(i, j),
-                              std::min(whole.m - i, height_),
-                              std::min(whole.n - j, width_),
-                              whole.k};
+        const Product part = problem_.product_at(first, block / (across_ * down_)).rows(i, height_).columns(j, width_);
         for (int64_t next = group; next < group + count; ++next) multiply_group(part, next * steps_.lanes, memory);
         item += count;
       }

@@ -47,6 +47,9 @@ struct Problem {
   std::vector<Axis> batch;
 };
 
+// What it costs to start on a block.
+inline constexpr double kSetUpCycles = 60;
+
 // One way to multiply.
 class Method : public Executable {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,14 @@ struct Product {
   bool accumulate = false;
 
   Product transposed() const { return {b.transposed(), a.transposed(), c.transposed(), n, m, k, accumulate}; }
+  // Parts along m, n and k, each at most `most` long.
+  Product rows(int64_t i, int64_t most) const { return {a.from(i, 0), b, c.from(i, 0), std::min(m - i, most), n, k}; }
+  Product columns(int64_t j, int64_t most) const {
+    return {a, b.from(0, j), c.from(0, j), m, std::min(n - j, most), k};
+  }
+  Product stretch(int64_t p, int64_t most) const {
+    return {a.from(0, p), b.from(p, 0), c, m, n, std::min(k - p, most)};
+  }
 };
 
 // The columns of b, cut into runs of a few vectors that start `stride` bytes apart.
