@@ -82,8 +82,8 @@ ACL_FUNC_VISIBILITY aclError aclrtGetCurrentContext(aclrtContext* context);
 
 ACL_FUNC_VISIBILITY aclError aclrtCreateStream(aclrtStream* stream);
 ACL_FUNC_VISIBILITY aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag);
+// Both wait for the stream's work.
 ACL_FUNC_VISIBILITY aclError aclrtDestroyStream(aclrtStream stream);
-// Does not wait for the stream's work.
 ACL_FUNC_VISIBILITY aclError aclrtDestroyStreamForce(aclrtStream stream);
 ACL_FUNC_VISIBILITY aclError aclrtSynchronizeStream(aclrtStream stream);
 // `timeout` is in milliseconds; -1 and 0 set no limit.

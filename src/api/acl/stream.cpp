@@ -31,11 +31,11 @@ aclError create_stream(const char* function, aclrtStream* stream) {
   });
 }
 
-aclError destroy_stream(const char* function, aclrtStream stream, bool wait) {
+aclError destroy_stream(const char* function, aclrtStream stream) {
   return runtime_call(function, [&] {
     const auto queue = HandleTable<Queue>::claim(stream);
     if (!queue) refuse_handle("stream", stream);
-    if (wait) queue->backend().synchronize_stream(queue->stream);
+    queue->backend().synchronize_stream(queue->stream);
     queue->backend().destroy_stream(queue->stream);
   });
 }
@@ -93,8 +93,8 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
   return create_stream(__func__, stream);
 }
 
-aclError aclrtDestroyStream(aclrtStream stream) { return destroy_stream(__func__, stream, true); }
-aclError aclrtDestroyStreamForce(aclrtStream stream) { return destroy_stream(__func__, stream, false); }
+aclError aclrtDestroyStream(aclrtStream stream) { return destroy_stream(__func__, stream); }
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return destroy_stream(__func__, stream); }
 aclError aclrtSynchronizeStream(aclrtStream stream) { return synchronize_stream(__func__, stream, -1); }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {

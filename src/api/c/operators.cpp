@@ -94,15 +94,16 @@ DEFINE(meshgrid, meshgrid(tensors_of("axes", axes, count), matrix_indexing ? Gri
        const suanzi_tensor* axes, int count, bool matrix_indexing)
 
 #define RANDOM(name, function, Parameter, converted)                                                            \
-  DEFINE(name, suanzi::random::function(dims_of("shape", shape, rank), converted(first), converted(second), dtype_of(dtype), \
-                                seed_of(seed), device_of(device)),                                              \
+  DEFINE(name, suanzi::random::function(dims_of("shape", shape, rank), converted(first), converted(second),     \
+                                        dtype_of(dtype), seed_of(seed), device_of(device)),                     \
          SHAPE, Parameter first, Parameter second, const suanzi_seed* seed, PLACE)
 RANDOM(random_uniform, uniform, double, double)
 RANDOM(random_uniform_complex, uniform, suanzi_complex128, complex_of)
 RANDOM(random_normal, normal, double, double)
 DEFINE(random_permutation, suanzi::random::permutation(count, seed_of(seed), device_of(device)),
        int64_t count, const suanzi_seed* seed, suanzi_device device)
-DEFINE(random_sobol, suanzi::random::sobol(count, dimensions, scramble, dtype_of(dtype), seed_of(seed), device_of(device)),
+DEFINE(random_sobol,
+       suanzi::random::sobol(count, dimensions, scramble, dtype_of(dtype), seed_of(seed), device_of(device)),
        int64_t count, int64_t dimensions, bool scramble, const suanzi_seed* seed, PLACE)
 
 // Functions of one tensor, and of two.
@@ -139,7 +140,8 @@ DEFINE_ON(x, slice, slice(x, dims_of("begin", begin, rank), dims_of("size", size
           const int64_t* begin, const int64_t* size, const int64_t* step, int rank)
 DEFINE_ON(x, diagonal, diagonal(x, offset, axis1, axis2), int64_t offset, int64_t axis1, int64_t axis2)
 DEFINE_ON(x, split, split(x, sections, axis), int64_t sections, int64_t axis)
-DEFINE_ON(x, split_at, split(x, positions_of(positions, count), axis), const int64_t* positions, int count, int64_t axis)
+DEFINE_ON(x, split_at, split(x, positions_of(positions, count), axis),
+          const int64_t* positions, int count, int64_t axis)
 DEFINE_ON(x, unstack, unstacked(x, axis, capacity), int64_t axis, int64_t capacity)
 
 // Copies.
@@ -169,7 +171,8 @@ REDUCTION(any)
 REDUCTION(all)
 DEFINE_ON(x, var, var(x, axes_of(axes, count), keepdims, correction), AXES, bool keepdims, double correction)
 DEFINE_ON(x, std, stddev(x, axes_of(axes, count), keepdims, correction), AXES, bool keepdims, double correction)
-DEFINE_ON(x, norm, linalg::norm(x, order == nullptr ? std::nullopt : std::optional(*order), axes_of(axes, count), keepdims),
+DEFINE_ON(x, norm,
+          linalg::norm(x, order == nullptr ? std::nullopt : std::optional(*order), axes_of(axes, count), keepdims),
           const double* order, AXES, bool keepdims)
 DEFINE_ON(x, trace, trace(x, offset, axis1, axis2), int64_t offset, int64_t axis1, int64_t axis2)
 DEFINE_ON(x, cumulative_sum, cumulative_sum(x, axis), int64_t axis)
