@@ -24,7 +24,9 @@ dependencies:
   - mpmath
   - ml_dtypes
   - pytorch-cpu
+  - matplotlib-base
   # Lint
   - clang-tools=22
+  - clang-22
   - ruff
   - mypy

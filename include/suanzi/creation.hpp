@@ -8,6 +8,9 @@
 
 namespace suanzi {
 
+// x itself, or the value of a traced tensor. That is known outside jit and vmap, but is refused for a float that a
+// derivative is being taken of, which would silently be lost: use stop_gradient first. to_host and item do the same.
+SUANZI_API Tensor concrete(const Tensor& x);
 // Copies a dense row-major array of host memory.
 SUANZI_API Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device device = {});
 // Copies x's elements, in row-major order, to host memory that has room for them.

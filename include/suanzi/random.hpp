@@ -19,10 +19,10 @@ struct SUANZI_API Seed {
 };
 
 // Hands out a new sequence for each draw, to any number of threads.
-class Generator {
+class SUANZI_API Generator {
  public:
   explicit Generator(Seed first) : key_(first.key), stream_(first.stream) {}
-  Seed next() { return {key_, stream_++}; }
+  Seed next();
   Seed peek() const { return {key_, stream_}; }
 
  private:

@@ -5,6 +5,7 @@
 #include "suanzi/creation.hpp"
 #include "suanzi/elementwise.hpp"
 #include "suanzi/indexing.hpp"
+#include "suanzi/lazy.hpp"
 #include "suanzi/linalg.hpp"
 #include "suanzi/padding.hpp"
 #include "suanzi/random.hpp"
@@ -12,3 +13,4 @@
 #include "suanzi/runtime.hpp"
 #include "suanzi/shape.hpp"
 #include "suanzi/tensor.hpp"
+#include "suanzi/transforms.hpp"

@@ -11,8 +11,11 @@ std::unique_ptr<Executable> make_executable(const MapKernel& kernel);
 std::unique_ptr<Executable> make_executable(const ReduceKernel& kernel);
 std::unique_ptr<Executable> make_executable(const ScanKernel& kernel);
 std::unique_ptr<Executable> make_executable(const PadKernel& kernel);
+std::unique_ptr<Executable> make_executable(const UnpadKernel& kernel);
 std::unique_ptr<Executable> make_executable(const MatmulKernel& kernel);
 std::unique_ptr<Executable> make_executable(const IndexedKernel& kernel);
 std::unique_ptr<Executable> make_executable(const NonzeroKernel& kernel);
+std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel);
+std::unique_ptr<Executable> make_executable(const BlockKernel& kernel);
 
 }  // namespace suanzi::cpu

@@ -31,6 +31,7 @@ constexpr int64_t kInterruptibleTasks = 16;
 
 std::atomic<void (*)()> interrupt_check{nullptr};
 thread_local bool inside_task = false;
+thread_local int worker_id = 0;
 
 class InterruptPoll {
  public:
@@ -109,6 +110,7 @@ class Pool {
 
   void serve(int id) {
     inside_task = true;
+    worker_id = id;
     for (uint64_t served = 0;;) {
       uint64_t state = 0;
       const auto has_news = [&] { return (state = state_.load()) / kLoop != served; };
@@ -168,6 +170,12 @@ Pool* pool = nullptr;
 
 }  // namespace
 
+int available_threads() { return inside_task ? 1 : thread_count(); }
+int worker_index() { return worker_id; }
+
+SingleThreaded::SingleThreaded() : was_inside_(std::exchange(inside_task, true)) {}
+SingleThreaded::~SingleThreaded() { inside_task = was_inside_; }
+
 void parallel_for(int64_t count, Task task) {
   if (count == 1) return task(0);
   struct Scope {
@@ -206,7 +214,7 @@ void allow_interrupt() {
 void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run) {
   // A task must be worth handing over. A few for each thread even out the load, and none should delay an interrupt.
   constexpr double kShortestTask = 1500, kEvenTask = 8000, kLongestTask = 1e6;
-  if (nanoseconds < 2 * kShortestTask) return run(0, count);
+  if (nanoseconds < 2 * kShortestTask || inside_task) return run(0, count);
   const double threads = thread_count();
   const double each = std::clamp(std::floor(nanoseconds / threads / kEvenTask), 1.0,
                                  std::max(8.0, std::floor(nanoseconds / threads / kLongestTask)));

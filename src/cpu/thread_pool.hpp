@@ -19,4 +19,22 @@ void allow_interrupt();
 // the ranges are cut depends on the thread count, so results must not.
 void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run);
 
+// The threads that a parallel_for on this thread would have: 1 inside a task.
+int available_threads();
+
+// Below thread_count(), and different for each thread that works on one parallel_for.
+int worker_index();
+
+// While it lives, this thread plans and runs as if inside a task.
+class SingleThreaded {
+ public:
+  SingleThreaded();
+  SingleThreaded(const SingleThreaded&) = delete;
+  SingleThreaded& operator=(const SingleThreaded&) = delete;
+  ~SingleThreaded();
+
+ private:
+  bool was_inside_;
+};
+
 }  // namespace suanzi::cpu

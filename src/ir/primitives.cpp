@@ -21,6 +21,26 @@ Tensor emit(Primitive primitive, DType dtype, const Dims& shape, const std::vect
 // A view that changes nothing still ends a scalar's weakness.
 bool is_unchanged(const Tensor& x, const Dims& shape) { return x.shape() == shape && !x.is_weak(); }
 
+// What x is a broadcast of, or else x.
+Tensor unstretched(const Tensor& x) {
+  Trace& trace = Trace::active();
+  const Node& node = trace.node(trace.node_of(x));
+  return node.primitive == Primitive::broadcast ? trace.tensor_of(node.operands[0]) : x;
+}
+
+// The shape of that, at x's rank.
+Dims unstretched_shape(const Tensor& x) {
+  Dims shape = unstretched(x).shape();
+  while (shape.size() < x.ndim()) shape.insert(0, 1);
+  return shape;
+}
+
+Tensor emit_unique(Primitive primitive, DType dtype, const Dims& shape, const std::vector<Tensor>& operands) {
+  Trace& trace = Trace::active();
+  trace.mark_transformed();
+  return emit(primitive, dtype, shape, operands, trace.graph()->size());
+}
+
 std::vector<Tensor> table_and_indices(const Tensor& x, std::span<const Tensor> indices) {
   std::vector<Tensor> operands{x};
   operands.insert(operands.end(), indices.begin(), indices.end());
@@ -29,9 +49,11 @@ std::vector<Tensor> table_and_indices(const Tensor& x, std::span<const Tensor> i
 
 }  // namespace
 
+bool has_traced_views(const Tensor& x) { return x.is_traced() || (x.is_weak() && is_tracing()); }
+
 Tensor broadcast(const Tensor& x, const Dims& shape) {
   if (is_unchanged(x, shape)) return x;
-  if (is_tracing()) return emit(Primitive::broadcast, x.dtype(), shape, {x});
+  if (has_traced_views(x)) return emit(Primitive::broadcast, x.dtype(), shape, {x});
   check_shape(shape, x.dtype());
   const bool repeats = element_count(shape) > x.size();
   return view_of(x, {x.dtype(), shape, broadcast_strides(x.shape(), x.strides(), shape)}, 0, repeats);
@@ -39,12 +61,12 @@ Tensor broadcast(const Tensor& x, const Dims& shape) {
 
 Tensor permute(const Tensor& x, const Dims& axes) {
   if (std::is_sorted(axes.begin(), axes.end())) return reshape(x, x.shape());
-  if (is_tracing()) return emit(Primitive::permute, x.dtype(), permuted(x.shape(), axes), {x}, 0, {axes});
+  if (has_traced_views(x)) return emit(Primitive::permute, x.dtype(), permuted(x.shape(), axes), {x}, 0, {axes});
   return view_of(x, {x.dtype(), permuted(x.shape(), axes), permuted(x.strides(), axes)}, 0);
 }
 
 Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step) {
-  if (is_tracing()) {
+  if (has_traced_views(x)) {
     if (is_unchanged(x, length) && step == Dims::filled(step.size(), 1)) return x;
     return emit(Primitive::slice, x.dtype(), length, {x}, 0, {start, step});
   }
@@ -55,13 +77,13 @@ Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims&
 
 Tensor diagonal(const Tensor& x) {
   const Dims shape = x.shape().range(0, x.ndim() - 1);
-  if (is_tracing()) return emit(Primitive::diagonal, x.dtype(), shape, {x});
+  if (has_traced_views(x)) return emit(Primitive::diagonal, x.dtype(), shape, {x});
   return view_of(x, {x.dtype(), shape, diagonal_strides(x.strides())}, 0);
 }
 
 Tensor reshape(const Tensor& x, const Dims& shape) {
   if (is_unchanged(x, shape)) return x;
-  if (is_tracing()) return emit(Primitive::reshape, x.dtype(), shape, {x});
+  if (has_traced_views(x)) return emit(Primitive::reshape, x.dtype(), shape, {x});
   const std::optional<Dims> strides = reshaped_strides(x.shape(), x.strides(), shape);
   return strides ? view_of(x, {x.dtype(), shape, *strides}, 0) : Tensor();
 }
@@ -70,6 +92,10 @@ Tensor constant(const Scalar& value, DType dtype) {
   Dims words{0, 0};
   std::memcpy(words.begin(), value.data(), 2 * sizeof(int64_t));
   return emit(Primitive::constant, dtype, {}, {}, static_cast<int64_t>(value.dtype()), {words});
+}
+
+Tensor nothing(DType dtype) {
+  return emit(Primitive::constant, dtype, {}, {}, static_cast<int64_t>(DType::boolean), {{0, 0, 1}});
 }
 
 Tensor bind_weak(const Tensor& weak, DType dtype) {
@@ -110,7 +136,37 @@ Tensor cumulative_sum(const Tensor& x, int axis) {
 Tensor matmul(const Tensor& a, const Tensor& b) {
   Dims shape = a.shape();
   shape.back() = b.shape().back();
-  return emit(Primitive::matmul, a.dtype(), shape, {a, b});
+  if (!Trace::active().is_transformed()) return emit(Primitive::matmul, a.dtype(), shape, {a, b});
+  const int k_axis = shape.size() - 1;
+  Dims left = unstretched_shape(a), right = unstretched_shape(b);
+  left.push_back(1);
+  right.insert(k_axis - 1, 1);
+  // Only the matrices' batch may stay unstretched: a sum needs all its terms.
+  for (int axis : {k_axis - 1, k_axis}) left[axis] = a.shape()[axis];
+  for (int axis : {k_axis, k_axis + 1}) right[axis] = b.shape()[axis - 1];
+  const auto operand = [](const Tensor& x, Dims wanted, int added_axis) {
+    wanted.erase(added_axis);
+    const Tensor matrices = broadcast(unstretched(x), wanted);
+    wanted.insert(added_axis, 1);
+    return reshape(matrices, wanted);
+  };
+  const Tensor product =
+      contract(Opcode::multiply, operand(a, left, k_axis + 1), operand(b, right, k_axis - 1), 1U << k_axis);
+  Dims own = product.shape();
+  own.erase(k_axis);
+  return broadcast(reshape(product, own), shape);
+}
+
+Tensor contract(Opcode product, const Tensor& a, const Tensor& b, uint32_t axes) {
+  Dims shape = broadcast_shapes(a.shape(), b.shape());
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (has_axis(axes, axis)) shape[axis] = 1;
+  }
+  return emit(Primitive::contract, a.dtype(), shape, {a, b}, static_cast<int64_t>(product), {{axes}});
+}
+
+Tensor unpad(const Tensor& x, const Dims& shape, const Dims& before, PadMode mode) {
+  return emit(Primitive::unpad, x.dtype(), shape, {x}, static_cast<int64_t>(mode), {before});
 }
 
 Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode, const Tensor& fill) {
@@ -148,5 +204,19 @@ Tensor scatter(const Tensor& x, int axis, std::span<const Tensor> indices, const
 }
 
 Tensor nonzero(const Tensor& mask, int64_t count) { return emit(Primitive::nonzero, DType::int64, {count}, {mask}); }
+
+Tensor routine(Routine routine, const std::vector<Tensor>& operands, DType dtype, const Dims& shape,
+               const Dims& attributes) {
+  return emit(Primitive::routine, dtype, shape, operands, static_cast<int64_t>(routine), {attributes});
+}
+
+Tensor placeholder(DType dtype, const Dims& shape) { return emit_unique(Primitive::placeholder, dtype, shape, {}); }
+
+Tensor variable(const Tensor& x) { return emit_unique(Primitive::variable, x.dtype(), x.shape(), {x}); }
+
+Tensor stop_gradient(const Tensor& x) {
+  Trace::active().mark_transformed();
+  return emit(Primitive::stop_gradient, x.dtype(), x.shape(), {x});
+}
 
 }  // namespace suanzi::ir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "math/opcode.hpp"
 #include "suanzi/padding.hpp"
@@ -8,11 +9,18 @@
 
 // The primitives that operators are made of. Each applies its shape rule and adds a node to the active trace.
 // They promote nothing and trust their arguments: the operator validates.
+namespace suanzi {
+enum class Routine : uint8_t;
+}
+
 namespace suanzi::ir {
 
 bool is_tracing();
 
-// Views. Outside a trace they work on the tensor's strides directly.
+// Whether a view of x is a node of the graph. A concrete tensor's is made from its strides, even in a trace.
+bool has_traced_views(const Tensor& x);
+
+// Views.
 
 // Adds leading axes and stretches those of length 1.
 Tensor broadcast(const Tensor& x, const Dims& shape);
@@ -21,13 +29,15 @@ Tensor permute(const Tensor& x, const Dims& axes);
 Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step);
 // Joins the last two axes, which are equally long.
 Tensor diagonal(const Tensor& x);
-// Outside a trace the result is undefined if strides cannot express the new shape.
+// For a concrete tensor, the result is undefined if strides cannot express the new shape.
 Tensor reshape(const Tensor& x, const Dims& shape);
 
 // The rest work in a trace only.
 
 // Rank 0. The value fits the dtype.
 Tensor constant(const Scalar& value, DType dtype);
+// The zero that stands for no contribution to a derivative. Adding it may be left out, whatever the sign of a zero.
+Tensor nothing(DType dtype);
 // A weak scalar as a rank-0 value of `dtype`. If it does not fit, the call is refused before anything is written.
 Tensor bind_weak(const Tensor& weak, DType dtype);
 // Each element's row-major position, as int64.
@@ -46,9 +56,15 @@ Tensor reduce(Opcode combine, const Tensor& x, uint32_t axes);
 Tensor cumulative_sum(const Tensor& x, int axis);
 // [batch..., m, k] times [batch..., k, n], with equal batch shapes and k > 0, in float32, float64 or their complex.
 Tensor matmul(const Tensor& a, const Tensor& b);
+// The sum along `axes`, which stay with length 1, of the product of two tensors of one rank that broadcast. A
+// transformed trace records matmul as this, which keeps its form when batched or transposed.
+Tensor contract(Opcode product, const Tensor& a, const Tensor& b, uint32_t axes);
 
 // `fill` is rank 0, of x's dtype. x is not empty, unless the result is.
 Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode, const Tensor& fill);
+// The adjoint of padding `shape` in a mode other than constant: each element is the sum of its copies in x, which is
+// of float32, float64 or their complex.
+Tensor unpad(const Tensor& x, const Dims& shape, const Dims& before, PadMode mode);
 Tensor concat(std::span<const Tensor> parts, int axis);
 
 // `indices` are int64 tensors of one shape, one for each of x's axes from `axis` on. Their shape replaces those axes.
@@ -58,5 +74,14 @@ Dims gathered_shape(const Dims& shape, int axis, int index_count, const Dims& in
 Tensor scatter(const Tensor& x, int axis, std::span<const Tensor> indices, const Tensor& updates, bool accumulate);
 // The row-major positions of a mask's true elements, of which there are `count`.
 Tensor nonzero(const Tensor& mask, int64_t count);
+// routine.hpp says what each one takes and gives.
+Tensor routine(Routine routine, const std::vector<Tensor>& operands, DType dtype, const Dims& shape,
+               const Dims& attributes = {});
+
+// A value that is not known, until a transform puts something in its place.
+Tensor placeholder(DType dtype, const Dims& shape);
+// x itself, under a new name that a derivative is taken with respect to.
+Tensor variable(const Tensor& x);
+Tensor stop_gradient(const Tensor& x);
 
 }  // namespace suanzi::ir

@@ -39,6 +39,7 @@
 #include "math/numbers.inc"
 #include "math/arithmetic.inc"
 #include "math/complex_arithmetic.inc"
+#include "math/products.inc"
 #include "math/cast.inc"
 #include "math/random.inc"
 #include "math/coefficients.inc"

@@ -52,6 +52,7 @@ enum class Result : uint8_t { same, boolean, real, complex };
   X(elu, 1, kFloat, same)                                                                 \
   X(isnan, 1, kInexact, boolean)                                                          \
   X(isfinite, 1, kInexact, boolean)                                                       \
+  X(one_minus_square, 1, kFloat, same)                                                    \
   X(real, 1, kComplex, real)                                                              \
   X(imag, 1, kComplex, real)                                                              \
   X(conj, 1, kComplex, same)                                                              \
@@ -59,6 +60,7 @@ enum class Result : uint8_t { same, boolean, real, complex };
   X(add, 2, kNumber, same)                                                                \
   X(subtract, 2, kNumber, same)                                                           \
   X(multiply, 2, kNumber, same)                                                           \
+  X(multiply_or_zero, 2, kInexact, same) /* 0 if either factor is 0 */                    \
   X(divide, 2, kInexact, same)                                                            \
   X(floor_divide, 2, kRealNumber, same)                                                   \
   X(remainder, 2, kRealNumber, same) /* takes the divisor's sign */                       \
@@ -79,6 +81,8 @@ enum class Result : uint8_t { same, boolean, real, complex };
   X(polar, 2, kFloat, complex)                                                            \
   X(celu, 2, kFloat, same) /* x, alpha */                                                 \
   X(multiply_add, 3, kNumber, same) /* a * b + c; rounded once for floats */              \
+  X(product_plus, 3, kFloat, same) /* multiply_or_zero(a, b) + c */                       \
+  X(sum_of_products, 4, kFloat, same) /* the same of a, b plus that of c, d */            \
   X(where, 3, kAnyKind, same)                                                             \
   X(clip, 3, kRealNumber, same) /* x, low, high */                                        \
   X(random_bits, 3, kInteger, same) /* counter, stream, key; uint64 only */               \

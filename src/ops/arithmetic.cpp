@@ -102,7 +102,10 @@ Tensor square(const Tensor& x, const Tensor& out) {
 }
 
 Tensor relu(const Tensor& x, const Tensor& out) {
-  const auto body = [](DType dtype, const Tensor& x) { return compute(Opcode::maximum, dtype, {x, 0}); };
+  const auto body = [is_traced = x.defined() && x.is_traced()](DType dtype, const Tensor& x) {
+    // The derivative at 0 is 0 by custom, where maximum's would be a half.
+    return is_traced ? where(less_equal(x, 0), 0, x) : compute(Opcode::maximum, dtype, {x, 0});
+  };
   return pointwise("relu", kRealNumber, out, body, x);
 }
 

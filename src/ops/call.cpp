@@ -6,45 +6,13 @@
 #include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
 #include "ir/trace.hpp"
+#include "ops/plan_key.hpp"
 #include "ops/promotion.hpp"
 #include "plan/plan.hpp"
 #include "plan/plan_cache.hpp"
 
 namespace suanzi {
 namespace {
-
-using Key = SmallVector<uint64_t, 64>;
-
-uint64_t word_of(Device device) {
-  return static_cast<uint64_t>(device.type) | static_cast<uint64_t>(static_cast<uint32_t>(device.index)) << 8;
-}
-
-void describe(const Tensor& tensor, Key& key) {
-  const TensorState& state = state_of(tensor);
-  const auto& [dtype, shape, strides] = state.layout;
-  uint64_t* word = key.grow_by(1 + 2 * shape.size());
-  *word++ =
-      word_of(state.device) << 24 | shape.size() << 16 | static_cast<int>(state.weak) << 8 | static_cast<int>(dtype);
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    *word++ = shape[axis];
-    *word++ = strides[axis];
-  }
-}
-
-// A scalar on the host goes with tensors on any device.
-Device common_device(std::span<const Tensor* const> inputs, const Tensor* out, Device fallback) {
-  std::optional<Device> device;
-  if (out != nullptr) device = out->device();
-  for (const Tensor* input : inputs) {
-    if (input->device().is_cpu() && input->ndim() == 0) continue;
-    if (device && *device != input->device()) {
-      fail(ErrorKind::invalid_argument, "the tensors are on ", input->device(), " and ", *device,
-           ", but must be on one device");
-    }
-    device = input->device();
-  }
-  return device.value_or(fallback);
-}
 
 Tensor fitted_to(const Tensor& result, const Tensor& out) {
   if (kind_of(out.dtype()) < kind_of(result.dtype())) {
@@ -108,14 +76,11 @@ std::shared_ptr<const Plan> Call::plan(Body body, std::span<const Tensor> inputs
 Tensor Call::run_pointers(Inputs inputs, Body body) {
   return named(name_, [&] {
     if (ir::is_tracing()) {
-      if (out_ != nullptr) fail(ErrorKind::invalid_argument, "out cannot be used in a trace");
-      std::vector<Tensor> traced;
-      for (const Tensor* input : inputs) traced.push_back(*input);
-      return body(traced);
+      return record(inputs, body);
     }
     const std::shared_ptr<const Plan> plan = find_plan(inputs, body);
     Allocator& memory = backend_of(plan->device()).memory();
-    Tensor result = out_ != nullptr ? *out_ : allocate_tensor(plan->output(), plan->device(), memory);
+    Tensor result = out_ != nullptr ? *out_ : allocate_tensor(plan->outputs()[0], plan->device(), memory);
     SmallVector<void*, 8> arguments;
     for (const Tensor* input : inputs) arguments.push_back(input->state()->data);
     arguments.push_back(result.state()->data);
@@ -124,6 +89,20 @@ Tensor Call::run_pointers(Inputs inputs, Body body) {
     plan->run(arguments.data(), workspace.get(), nullptr);
     return result;
   });
+}
+
+Tensor Call::record(Inputs inputs, Body body) const {
+  if (out_ != nullptr) {
+    fail(ErrorKind::invalid_argument,
+         "a traced function cannot write into a tensor; use x.at[index].set(value), "
+         "or the result itself in place of out");
+  }
+  ir::Trace& trace = ir::Trace::active();
+  trace.use(device_);
+  std::vector<Tensor> traced;
+  for (const Tensor* input : inputs)
+    traced.push_back(input->is_weak() ? *input : trace.tensor_of(trace.node_of(*input)));
+  return body(traced);
 }
 
 std::shared_ptr<const Plan> Call::find_plan(Inputs inputs, Body body) {
@@ -153,12 +132,11 @@ std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
     }
     Tensor result = body(traced);
     if (out_ != nullptr) result = fitted_to(result, *out_);
-    problem.result = trace.node_of(result);
-    problem.graph = trace.graph();
+    problem.computation = {trace.graph(), {trace.node_of(result)}};
+    problem.transformed = trace.is_transformed();
     const Dims& shape = result.shape();
-    problem.output = out_ != nullptr
-                         ? state_of(*out_).layout
-                         : Layout{result.dtype(), shape, strides_like(like_inputs_ ? inputs : Inputs(), shape)};
+    const Dims strides = out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape);
+    problem.outputs = {{result.dtype(), shape, strides}};
   }
   return std::make_shared<Plan>(std::move(problem));
 }

@@ -79,6 +79,7 @@ class Call {
   using Inputs = std::span<const Tensor* const>;
 
   Tensor run_pointers(Inputs inputs, Body body);
+  Tensor record(Inputs inputs, Body body) const;
   std::shared_ptr<const Plan> find_plan(Inputs inputs, Body body);
   std::shared_ptr<const Plan> make_plan(Inputs inputs, Body body) const;
 

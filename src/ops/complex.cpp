@@ -22,7 +22,7 @@ Layout layout_of_parts(const Tensor& x) {
 
 // The strides of x's pairs as complex numbers, if each pair is one.
 std::optional<Dims> strides_of_pairs(const Tensor& x) {
-  if (ir::is_tracing() || is_half(x.dtype()) || x.strides().back() != 1) return std::nullopt;
+  if (x.is_traced() || is_half(x.dtype()) || x.strides().back() != 1) return std::nullopt;
   Dims strides;
   for (int axis = 0; axis < x.ndim() - 1; ++axis) {
     if (x.shape()[axis] > 1 && x.strides()[axis] % 2 != 0) return std::nullopt;
@@ -36,22 +36,22 @@ std::optional<Dims> strides_of_pairs(const Tensor& x) {
 Tensor real(const Tensor& x) {
   return named("real", [&] {
     if (!is_complex(x)) return ir::reshape(x, x.shape());
-    return ir::is_tracing() ? ir::elementwise(Opcode::real, {x}) : view_of(x, layout_of_parts(x), 0);
+    return ir::has_traced_views(x) ? ir::elementwise(Opcode::real, {x}) : view_of(x, layout_of_parts(x), 0);
   });
 }
 
 Tensor imag(const Tensor& x) {
   return named("imag", [&] {
     if (!is_complex(x)) return ir::broadcast(zeros({}, x.dtype(), x.device()), x.shape());
-    return ir::is_tracing() ? ir::elementwise(Opcode::imag, {x})
-                            : view_of(x, layout_of_parts(x), size_of(x.dtype()) / 2);
+    return ir::has_traced_views(x) ? ir::elementwise(Opcode::imag, {x})
+                                   : view_of(x, layout_of_parts(x), size_of(x.dtype()) / 2);
   });
 }
 
 Tensor as_real(const Tensor& x) {
   return named("as_real", [&] {
     require_kinds("x", x.dtype(), kComplex);
-    if (ir::is_tracing()) return stack(std::array{real(x), imag(x)}, -1);
+    if (ir::has_traced_views(x)) return stack(std::array{real(x), imag(x)}, -1);
     Layout layout = layout_of_parts(x);
     layout.shape.push_back(2);
     layout.strides.push_back(1);

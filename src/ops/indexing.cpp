@@ -41,36 +41,48 @@ Tensor fitted_value(const Tensor& value, DType dtype, const Dims& shape) {
   return broadcast_to(ir::reshape(convert(value, dtype), own), shape);
 }
 
-// Changes the selected elements in place.
-void update(const Selection& selection, const Tensor& value, bool accumulate) {
-  const auto body = [&](std::span<const Tensor> inputs) {
-    const Tensor& x = inputs[0];
-    const DType dtype = x.dtype();
-    if (accumulate && kind_of(inputs[1].dtype()) > kind_of(dtype)) {
-      fail(ErrorKind::type_mismatch, "the value is ", inputs[1].dtype(), ", which cannot be added to ", dtype);
-    }
-    if (inputs.size() == 2) {
-      const Tensor updates = fitted_value(inputs[1], dtype, x.shape());
-      return accumulate ? x + updates : updates;
-    }
-    const std::vector<Tensor> indices = aligned_indices(inputs.subspan(2));
-    const Dims shape =
-        ir::gathered_shape(x.shape(), selection.axis, static_cast<int>(indices.size()), indices[0].shape());
-    const DType wide = !accumulate ? dtype : dtype == DType::boolean ? DType::int64 : compute_type(dtype);
-    const Tensor updates = fitted_value(inputs[1], wide, shape);
-    return ir::cast(ir::scatter(ir::cast(x, wide), selection.axis, indices, updates, accumulate), dtype);
-  };
-  if (selection.view.is_read_only()) fail(ErrorKind::invalid_argument, "the tensor is read-only");
-  std::vector<Tensor> inputs{
-      selection.view, value.ndim() == 0 && value.device().is_cpu() ? value : to_device(value, selection.view.device())};
+// The inputs are a tensor, a value, and any indices along its axes from `axis` on.
+Tensor updated(std::span<const Tensor> inputs, int axis, bool accumulate) {
+  const Tensor& x = inputs[0];
+  const DType dtype = x.dtype();
+  if (accumulate && kind_of(inputs[1].dtype()) > kind_of(dtype)) {
+    fail(ErrorKind::type_mismatch, "the value is ", inputs[1].dtype(), ", which cannot be added to ", dtype);
+  }
+  if (inputs.size() == 2) {
+    const Tensor updates = fitted_value(inputs[1], dtype, x.shape());
+    return accumulate ? x + updates : updates;
+  }
+  const std::vector<Tensor> indices = aligned_indices(inputs.subspan(2));
+  const Dims shape = ir::gathered_shape(x.shape(), axis, static_cast<int>(indices.size()), indices[0].shape());
+  const DType wide = !accumulate ? dtype : dtype == DType::boolean ? DType::int64 : compute_type(dtype);
+  const Tensor updates = fitted_value(inputs[1], wide, shape);
+  return ir::cast(ir::scatter(ir::cast(x, wide), axis, indices, updates, accumulate), dtype);
+}
+
+// The selected view with its elements changed, in `out` if that is defined.
+Tensor update(const Selection& selection, const Tensor& value, bool accumulate, const Tensor& out) {
+  const bool is_host_scalar = value.ndim() == 0 && value.device().is_cpu();
+  std::vector<Tensor> inputs{selection.view, is_host_scalar ? value : to_device(value, selection.view.device())};
   inputs.insert(inputs.end(), selection.indices.begin(), selection.indices.end());
-  Call("assign").attr(selection.axis).attr(accumulate).into(selection.view).run_list(body, inputs);
+  const auto body = [&](std::span<const Tensor> traced) { return updated(traced, selection.axis, accumulate); };
+  return Call("assign").attr(selection.axis).attr(accumulate).into(out).run_list(body, inputs);
+}
+
+void update_in_place(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {
+  if (x.is_read_only()) fail(ErrorKind::invalid_argument, "the tensor is read-only");
+  const Selection selection = select(x, indices);
+  update(selection, value, accumulate, selection.view);
 }
 
 Tensor updated_copy(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {
   Tensor result = copy(x);
-  update(select(result, indices), value, accumulate);
-  return result;
+  if (!result.is_traced()) {
+    update_in_place(result, indices, value, accumulate);
+    return result;
+  }
+  // A graph has no views to write through, so the index picks positions in the flattened tensor.
+  const Selection flat{reshape(result, {x.size()}), 0, {index(ir::iota(x.shape()), indices)}};
+  return reshape(update(flat, value, accumulate, {}), x.shape());
 }
 
 }  // namespace
@@ -88,7 +100,7 @@ Tensor index(const Tensor& x, const std::vector<Index>& indices) {
 }
 
 void assign(const Tensor& x, const std::vector<Index>& indices, const Tensor& value) {
-  named("assign", [&] { update(select(x, indices), value, false); });
+  named("assign", [&] { update_in_place(x, indices, value, false); });
 }
 
 Tensor at_set(const Tensor& x, const std::vector<Index>& indices, const Tensor& value) {

@@ -6,6 +6,8 @@
 #include "core/fail.hpp"
 #include "core/tensor_state.hpp"
 #include "cpu/simd/steps.hpp"
+#include "ir/primitives.hpp"
+#include "ir/trace.hpp"
 #include "plan/backend.hpp"
 
 namespace suanzi::random {
@@ -16,9 +18,22 @@ std::atomic<uint64_t> fresh_key = 0;
 std::atomic<uint64_t> fresh_stream = 0;
 [[maybe_unused]] const int kForgetsKeyOnFork = pthread_atfork(nullptr, nullptr, [] { fresh_key = 0; });
 
+void refuse_in_jit() {
+  if (!ir::is_tracing() || !ir::Trace::active().is_replayed()) return;
+  throw Error(
+      ErrorKind::invalid_argument, "random",
+      "jit would repeat this draw on every call; draw outside and pass the numbers in, or give an integer seed");
+}
+
 }  // namespace
 
+Seed Generator::next() {
+  refuse_in_jit();
+  return {key_, stream_++};
+}
+
 Seed Seed::fresh() {
+  refuse_in_jit();
   uint64_t key = fresh_key;
   if (key == 0) {
     if (getentropy(&key, sizeof(key)) != 0) {

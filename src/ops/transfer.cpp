@@ -1,5 +1,6 @@
 #include "core/fail.hpp"
 #include "core/tensor_state.hpp"
+#include "ir/trace.hpp"
 #include "plan/backend.hpp"
 #include "suanzi/creation.hpp"
 #include "suanzi/shape.hpp"
@@ -16,6 +17,7 @@ Tensor over_host(const void* elements, DType dtype, const Dims& shape) {
 
 // `to` is row-major, with x's dtype and shape.
 void transfer(const Tensor& x, const Tensor& to) {
+  const ir::Untraced untraced;
   if (x.device() == to.device()) {
     copy(x, to);
   } else if (!x.device().is_cpu() && !to.device().is_cpu()) {
@@ -30,8 +32,11 @@ void transfer(const Tensor& x, const Tensor& to) {
 
 }  // namespace
 
+Tensor concrete(const Tensor& x) { return x.is_traced() ? ir::Trace::of(x).value_of(x) : x; }
+
 Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device device) {
   return named("from_host", [&] {
+    const ir::Untraced untraced;
     const Tensor host = over_host(elements, dtype, shape);
     Tensor result = empty(shape, dtype, device);
     transfer(host, result);
@@ -40,12 +45,19 @@ Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device de
 }
 
 void to_host(const Tensor& x, void* elements) {
-  named("to_host", [&] { transfer(x, over_host(elements, x.dtype(), x.shape())); });
+  named("to_host", [&] { transfer(concrete(x), over_host(elements, x.dtype(), x.shape())); });
 }
 
 Tensor to_device(const Tensor& x, Device device) {
   return named("to_device", [&] {
     if (x.device() == device) return x;
+    if (x.is_traced()) {
+      ir::Trace& trace = ir::Trace::of(x);
+      trace.use(device);
+      if (trace.device() != device) fail(ErrorKind::invalid_argument, "a traced tensor cannot leave ", trace.device());
+      return x;
+    }
+    const ir::Untraced untraced;
     Tensor result = empty(x.shape(), x.dtype(), device);
     transfer(x, result);
     return result;
@@ -56,8 +68,7 @@ Scalar Tensor::item() const {
   return named("item", [&] {
     if (size() != 1)
       fail(ErrorKind::dimensions_mismatch, "the tensor has shape ", shape(), ", but must have one element");
-    if (is_traced()) fail(ErrorKind::invalid_argument, "a traced tensor has no value yet");
-    return Scalar::load(dtype(), to_device(*this, {}).data());
+    return Scalar::load(dtype(), to_device(concrete(*this), {}).data());
   });
 }
 

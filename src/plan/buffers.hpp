@@ -14,7 +14,7 @@ inline constexpr size_t kWorkspaceAlignment = 256;
 // those that are never live together share space, and returns its size.
 size_t pack_temporaries(std::vector<Kernel>& kernels, int workspace, const std::vector<size_t>& temporary_bytes);
 
-// For each input. The output is the buffer after them.
+// For each input. The first output is the buffer after them.
 std::vector<Sharing> find_sharing(std::vector<Kernel>& kernels, int input_count);
 
 }  // namespace suanzi

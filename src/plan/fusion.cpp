@@ -28,7 +28,8 @@ std::vector<int> uniform_costs(const ir::Graph& graph) {
 
 }  // namespace
 
-std::vector<Role> assign_roles(const ir::Graph& graph, int result) {
+std::vector<Role> assign_roles(const ir::Computation& computation) {
+  const ir::Graph& graph = *computation.graph;
   // The node whose kernel holds all of a node's consumers, or one of these.
   constexpr int kUnused = -1, kNeedsMemory = -2;
   std::vector<int> host(graph.size(), kUnused);
@@ -36,8 +37,8 @@ std::vector<Role> assign_roles(const ir::Graph& graph, int result) {
   std::vector<Role> roles(graph.size(), Role::dead);
   const std::vector<int> costs = uniform_costs(graph);
 
-  host[result] = kNeedsMemory;
-  for (int id = result; id >= 0; --id) {
+  for (int result : computation.results) host[result] = kNeedsMemory;
+  for (int id = graph.size() - 1; id >= 0; --id) {
     if (host[id] == kUnused) continue;
     const ir::Node& node = graph[id];
     if (costs[id] <= kLimit) {

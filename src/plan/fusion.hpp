@@ -18,6 +18,6 @@ enum class Role : uint8_t {
 // No kernel fuses more nodes than this, which bounds the storage that a back end needs for their values.
 inline constexpr int kMaxFusedNodes = 48;
 
-std::vector<Role> assign_roles(const ir::Graph& graph, int result);
+std::vector<Role> assign_roles(const ir::Computation& computation);
 
 }  // namespace suanzi

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -85,6 +86,17 @@ struct PadKernel {
   std::variant<int, Access> fill;
 };
 
+// The adjoint of padding in a mode other than constant: each element of `out` is the sum of its copies in `in`, which
+// has the padded shape. The order of a sum follows from the shapes alone. Axes are merged as for padding.
+struct UnpadKernel {
+  Dims in_shape;
+  Dims out_shape;
+  Dims before;
+  PadMode mode;
+  Access in;
+  Access out;
+};
+
 // out[batch..., m, n] = a[batch..., m, k] times b[batch..., k, n]. Each access has the batch axes and then its two.
 struct MatmulKernel {
   Dims batch;
@@ -120,7 +132,43 @@ struct NonzeroKernel {
   Access out;
 };
 
-using Kernel = std::variant<MapKernel, ReduceKernel, ScanKernel, PadKernel, MatmulKernel, IndexedKernel, NonzeroKernel>;
+enum class Routine : uint8_t;
+
+// ir/routine.hpp says what each routine does. Its arguments have their nodes' shapes, and inputs may be empty.
+struct RoutineKernel {
+  struct Argument {
+    Dims shape;
+    Access access;
+  };
+
+  Routine routine;
+  std::vector<int64_t> attributes;
+  std::vector<Argument> inputs;
+  Argument out;
+};
+
+struct Problem;
+
+// Runs a plan of its own on one block of points after another. Only the CPU is asked for it.
+struct BlockKernel {
+  // It moves on by so many elements with each block, or with each share of the blocks.
+  struct Argument {
+    Access access;
+    int64_t per_block;
+    int64_t per_share;
+  };
+
+  int64_t blocks;
+  int64_t shares;
+  std::shared_ptr<const Problem> body;
+  std::shared_ptr<const Problem> last_body;  // null unless the last block is shorter
+  std::vector<Argument> inputs;
+  // One that moves with each share is a dense sum, and an input too. It starts at zero.
+  std::vector<Argument> outputs;
+};
+
+using Kernel = std::variant<MapKernel, ReduceKernel, ScanKernel, PadKernel, UnpadKernel, MatmulKernel, IndexedKernel,
+                            NonzeroKernel, RoutineKernel, BlockKernel>;
 
 // Throws IndexedKernel's error.
 [[noreturn]] void refuse_index(int64_t index, int64_t length);

@@ -5,6 +5,7 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "plan/index_space.hpp"
+#include "plan/schedule.hpp"
 
 namespace suanzi {
 namespace {
@@ -77,6 +78,13 @@ PadKernel lower_pad(const ir::Node& node, const Dims& in_shape, const Access& in
   return kernel;
 }
 
+UnpadKernel lower_unpad(const ir::Node& node, const Dims& in_shape, const Access& in, const Access& out) {
+  ir::Node forward = node;
+  forward.shape = in_shape;
+  const PadKernel pad = lower_pad(forward, node.shape, out, 0, in);
+  return {pad.out_shape, pad.in_shape, pad.before, pad.mode, pad.out, pad.in};
+}
+
 MatmulKernel lower_matmul(const ir::Node& node, int64_t k, const Access& a, const Access& b, const Access& out) {
   const int batch_rank = node.shape.size() - 2;
   MatmulKernel kernel{{}, node.shape[batch_rank], node.shape.back(), k, a, b, out};
@@ -100,6 +108,39 @@ NonzeroKernel lower_nonzero(const ir::Node& node, const Dims& shape, const Acces
   IndexSpace space{shape, {&kernel.mask}};
   space.merge();
   kernel.shape = space.shape;
+  return kernel;
+}
+
+BlockKernel lower_blocks(const Region& region, const std::vector<Access>& inputs, const std::vector<Access>& outputs) {
+  BlockKernel kernel{ceil_divide(region.points, region.block), region.shares};
+  const auto by_block = [&](const Access& access, int axis) {
+    return BlockKernel::Argument{access, axis < 0 ? 0 : access.strides[axis] * region.block, 0};
+  };
+  for (size_t i = 0; i < inputs.size(); ++i) kernel.inputs.push_back(by_block(inputs[i], region.input_axes[i]));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    BlockKernel::Argument& output = kernel.outputs.emplace_back(by_block(outputs[i], region.result_axes[i]));
+    if (region.result_axes[i] >= 0) continue;
+    output.per_share = output.access.strides[0];
+    output.access.strides.erase(0);
+    kernel.inputs.push_back(output);
+  }
+
+  const auto problem_of = [&](const ir::Computation& body) {
+    auto problem = std::make_shared<Problem>(Problem{body, std::vector<Layout>(kernel.inputs.size())});
+    const ir::Graph& graph = *body.graph;
+    for (int id = 0; id < graph.size(); ++id) {
+      const ir::Node& node = graph[id];
+      if (node.primitive != ir::Primitive::input) continue;
+      problem->inputs[node.code] = {node.dtype, node.shape, kernel.inputs[node.code].access.strides};
+    }
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const ir::Node& node = graph[body.results[i]];
+      problem->outputs.push_back({node.dtype, node.shape, kernel.outputs[i].access.strides});
+    }
+    return problem;
+  };
+  kernel.body = problem_of(region.body);
+  if (region.last_body.graph) kernel.last_body = problem_of(region.last_body);
   return kernel;
 }
 

@@ -4,6 +4,7 @@
 
 #include "ir/graph.hpp"
 #include "plan/kernel.hpp"
+#include "plan/row_blocks.hpp"
 
 // Makes each kind of kernel, in its simplest index space, from accesses that have their nodes' shapes.
 namespace suanzi {
@@ -13,8 +14,11 @@ ReduceKernel lower_reduce(const ir::Node& node, Program program, const Access& o
 ScanKernel lower_scan(const ir::Node& node, const Access& in, const Access& out);
 PadKernel lower_pad(const ir::Node& node, const Dims& in_shape, const Access& in, const std::variant<int, Access>& fill,
                     const Access& out);
+UnpadKernel lower_unpad(const ir::Node& node, const Dims& in_shape, const Access& in, const Access& out);
 MatmulKernel lower_matmul(const ir::Node& node, int64_t k, const Access& a, const Access& b, const Access& out);
 NonzeroKernel lower_nonzero(const ir::Node& node, const Dims& shape, const Access& mask, const Access& out);
+
+BlockKernel lower_blocks(const Region& region, const std::vector<Access>& inputs, const std::vector<Access>& outputs);
 
 struct Indexing {
   Dims table_shape;

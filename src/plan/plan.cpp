@@ -30,14 +30,14 @@ Plan::Plan(Problem problem) : problem_(std::move(problem)), schedule_(make_sched
   workspace_bytes_ = schedule_.temporary_bytes + scratch_bytes;
   if (workspace_bytes_ > 0) workspace_bytes_ += kWorkspaceAlignment;
   for (const Layout& input : problem_.inputs) extents_.push_back(extent_of(input));
-  extents_.push_back(extent_of(problem_.output));
+  for (const Layout& output : problem_.outputs) extents_.push_back(extent_of(output));
 }
 
 void Plan::run(void* const* arguments, void* workspace, Stream stream) const {
   if (output_clobbers_input(arguments)) [[unlikely]] {
     run_staged(arguments, stream);
   } else {
-    run_kernels(arguments, workspace, stream);
+    run_apart(arguments, workspace, stream);
   }
 }
 
@@ -64,11 +64,11 @@ void Plan::run_staged(void* const* arguments, Stream stream) const {
   workspace.acquire(backend.memory(), staged_->workspace_bytes());
   // The allocator orders the reuse of blocks on the default stream only.
   if (stream != nullptr) backend.synchronize_stream(nullptr);
-  staged_->run_kernels(arguments, workspace.get(), stream);
+  staged_->run_apart(arguments, workspace.get(), stream);
   if (stream != nullptr) backend.synchronize_stream(stream);
 }
 
-void Plan::run_kernels(void* const* arguments, void* workspace, Stream stream) const {
+void Plan::run_apart(void* const* arguments, void* workspace, Stream stream) const {
   SmallVector<Cell, 16> cells(schedule_.parameters.size());
   for (size_t i = 0; i < cells.size(); ++i) {
     const auto& [dtype, input, literal] = schedule_.parameters[i];

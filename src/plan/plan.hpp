@@ -17,18 +17,20 @@ class Plan {
   explicit Plan(Problem problem);
 
   Device device() const { return problem_.device; }
-  const Layout& output() const { return problem_.output; }
+  const std::vector<Layout>& inputs() const { return problem_.inputs; }
+  const std::vector<Layout>& outputs() const { return problem_.outputs; }
   size_t workspace_bytes() const { return workspace_bytes_; }
   const Schedule& schedule() const { return schedule_; }
 
-  // `arguments` has the address of each input's first element, then the output's. A scalar input is in host memory.
+  // `arguments` has the address of each input's first element, then the one output's. A scalar input is in host memory.
   // The workspace has any alignment. Nothing is allocated unless the output overlaps an input in part.
   void run(void* const* arguments, void* workspace, Stream stream) const;
+  // The same for any number of outputs, which the caller knows to overlap no input, or only element for element.
+  void run_apart(void* const* arguments, void* workspace, Stream stream) const;
 
  private:
   bool output_clobbers_input(void* const* arguments) const;
   void run_staged(void* const* arguments, Stream stream) const;
-  void run_kernels(void* const* arguments, void* workspace, Stream stream) const;
 
   Problem problem_;
   Schedule schedule_;

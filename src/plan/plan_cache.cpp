@@ -21,6 +21,7 @@ using Position = std::list<Entry>::iterator;
 struct Cache {
   ForkSafeMutex mutex;
   std::list<Entry> by_recency;
+  size_t key_words = 0;
   // A power of two of them, as the division in a standard hash map would show in the time of a small call.
   std::array<std::vector<Position>, 2 * kCachedPlans> buckets;
 
@@ -56,14 +57,17 @@ std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key) {
 }
 
 void cache_plan(std::span<const uint64_t> key, std::shared_ptr<const Plan> plan) {
+  if (key.size() > kCachedKeyWords / 2) return;
   // Declared before the lock, so that an evicted plan is destroyed after it is released.
   std::list<Entry> moving{{{key.begin(), key.end()}, hash_of(key), std::move(plan)}};
   Cache& plans = cache();
   const std::lock_guard<std::mutex> lock(plans.mutex);
   plans.bucket(moving.front().hash).push_back(moving.begin());
   plans.by_recency.splice(plans.by_recency.begin(), moving);
-  if (plans.by_recency.size() > kCachedPlans) {
+  plans.key_words += key.size();
+  while (plans.by_recency.size() > kCachedPlans || plans.key_words > kCachedKeyWords) {
     const auto oldest = std::prev(plans.by_recency.end());
+    plans.key_words -= oldest->key.size();
     std::erase(plans.bucket(oldest->hash), oldest);
     moving.splice(moving.begin(), plans.by_recency, oldest);
   }

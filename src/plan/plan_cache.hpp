@@ -10,6 +10,8 @@ namespace suanzi {
 class Plan;
 
 inline constexpr size_t kCachedPlans = 2048;
+// A plan grows with its graph, and so does its key. This bounds the words of all the keys.
+inline constexpr size_t kCachedKeyWords = size_t{1} << 20;
 
 std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key);
 void cache_plan(std::span<const uint64_t> key, std::shared_ptr<const Plan> plan);

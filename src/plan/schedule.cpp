@@ -1,5 +1,6 @@
 #include "plan/schedule.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -9,6 +10,8 @@
 #include "plan/buffers.hpp"
 #include "plan/fusion.hpp"
 #include "plan/lower.hpp"
+#include "plan/row_blocks.hpp"
+#include "plan/simplify.hpp"
 #include "suanzi/tensor.hpp"
 
 namespace suanzi {
@@ -55,37 +58,47 @@ Program copy_program(const Dims& shape, const Access& from) {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Problem& problem)
+  Scheduler(const Problem& problem, const ir::Computation& computation, const std::vector<Region>& regions)
       : problem_(problem),
-        graph_(*problem.graph),
-        output_buffer_(static_cast<int>(problem.inputs.size())),
-        roles_(assign_roles(graph_, problem.result)),
+        graph_(*computation.graph),
+        results_(computation.results),
+        regions_(regions),
+        workspace_buffer_(static_cast<int>(problem.inputs.size() + problem.outputs.size())),
+        roles_(assign_roles(computation)),
         wishes_(graph_.size()),
         places_(graph_.size()) {}
 
   Schedule finish() {
-    const Dims& shape = problem_.output.shape;
-    const Access output{output_buffer_, problem_.output.dtype, 0, problem_.output.strides};
-    if (element_count(shape) > 0) {
-      const Access first_home = problem_.staged ? temporary(problem_.result) : output;
-      choose_homes(first_home);
-      for (int id = 0; id <= problem_.result; ++id) {
+    const auto input_count = static_cast<int>(problem_.inputs.size());
+    const auto output = [&](size_t i) {
+      return Access{input_count + static_cast<int>(i), problem_.outputs[i].dtype, 0, problem_.outputs[i].strides};
+    };
+    const auto is_empty = [](const Layout& layout) { return element_count(layout.shape) == 0; };
+    if (!std::all_of(problem_.outputs.begin(), problem_.outputs.end(), is_empty)) {
+      std::vector<Access> homes;
+      for (size_t i = 0; i < results_.size(); ++i)
+        homes.push_back(problem_.staged ? temporary(results_[i]) : output(i));
+      choose_homes(homes);
+      for (int id = 0; id < graph_.size(); ++id) {
         if (roles_[id] == Role::placed) places_[id] = place(id);
       }
-      store(problem_.result, first_home);
-      if (problem_.staged) emit_map(copy_program(shape, first_home), output);
+      for (size_t i = 0; i < results_.size(); ++i) store(results_[i], homes[i]);
+      for (size_t i = 0; i < results_.size() && problem_.staged; ++i) {
+        emit_map(copy_program(problem_.outputs[i].shape, homes[i]), output(i));
+      }
     }
-    schedule_.sharing = find_sharing(schedule_.kernels, output_buffer_);
-    schedule_.temporary_bytes = pack_temporaries(schedule_.kernels, output_buffer_ + 1, temporary_bytes_);
+    schedule_.sharing = find_sharing(schedule_.kernels, input_count);
+    schedule_.temporary_bytes = pack_temporaries(schedule_.kernels, workspace_buffer_, temporary_bytes_);
     return std::move(schedule_);
   }
 
  private:
-  Access temporary(int id) {
-    const Node& node = graph_[id];
-    temporary_bytes_.push_back(element_count(node.shape) * size_of(node.dtype));
-    return {output_buffer_ + static_cast<int>(temporary_bytes_.size()), node.dtype, 0, row_major_strides(node.shape)};
+  Access temporary(DType dtype, const Dims& shape) {
+    const int buffer = workspace_buffer_ + static_cast<int>(temporary_bytes_.size());
+    temporary_bytes_.push_back(element_count(shape) * size_of(dtype));
+    return {buffer, dtype, 0, row_major_strides(shape)};
   }
+  Access temporary(int id) { return temporary(graph_[id].dtype, graph_[id].shape); }
 
   // Where a node's kernel writes.
   Access home(int id) {
@@ -104,13 +117,14 @@ class Scheduler {
     }
   }
 
-  // Hands destinations down from the result, so that kernels write where their values are wanted and nothing is copied.
-  void choose_homes(const Access& result_home) {
+  // Hands destinations down from the results, so that kernels write where their values are wanted and nothing is
+  // copied.
+  void choose_homes(const std::vector<Access>& result_homes) {
     const auto wish = [&](int id, const std::optional<Access>& access) {
       if (!wishes_[id]) wishes_[id] = access;
     };
-    wishes_[problem_.result] = result_home;
-    for (int id = problem_.result; id >= 0; --id) {
+    for (size_t i = 0; i < results_.size(); ++i) wish(results_[i], result_homes[i]);
+    for (int id = graph_.size() - 1; id >= 0; --id) {
       const Node& node = graph_[id];
       if (roles_[id] != Role::placed) continue;
       if (node.primitive == Primitive::concat) {
@@ -129,7 +143,7 @@ class Scheduler {
     }
     if (node.primitive == Primitive::iota) return {kPositions, node.dtype, 0, row_major_strides(node.shape)};
     if (ir::is_view(node.primitive)) return place_view(id);
-    if (element_count(node.shape) > 0) emit_kernel(id, home(id));
+    if (element_count(node.shape) > 0 && node.primitive != Primitive::part) emit_kernel(id, home(id));
     return home(id);
   }
 
@@ -161,6 +175,10 @@ class Scheduler {
         return emit(lower_nonzero(node, first_shape, memory_of(operands[0]), out));
       case Primitive::pad:
         return emit(lower_pad(node, first_shape, memory_of(operands[0]), fill_of(operands[1]), out));
+      case Primitive::unpad:
+        return emit(lower_unpad(node, first_shape, memory_of(operands[0]), out));
+      case Primitive::routine:
+        return emit_routine(node, out);
       case Primitive::concat:
         return for_each_part(id, [&](int part, const Access& access) { store(part, access); });
       case Primitive::gather:
@@ -169,9 +187,31 @@ class Scheduler {
       case Primitive::scatter_set:
       case Primitive::scatter_add:
         return emit_scatter(node, out);
-      default:
+      case Primitive::blocks:
+        return emit_blocks(id);
+      case Primitive::elementwise:
+      case Primitive::cast:
         return emit_map(program_for(id), out);
+      default:
+        fail(ErrorKind::internal, "a graph was planned before it was simplified");
     }
+  }
+
+  void emit_routine(const Node& node, const Access& out) {
+    RoutineKernel kernel{static_cast<Routine>(node.code), node.attributes, {}, {node.shape, out}};
+    for (int operand : node.operands) kernel.inputs.push_back({graph_[operand].shape, memory_of(operand)});
+    emit(std::move(kernel));
+  }
+
+  void emit_blocks(int id) {
+    const Region& region = regions_[graph_[id].code];
+    std::vector<Access> inputs, outputs;
+    for (int operand : graph_[id].operands) inputs.push_back(memory_of(operand));
+    for (int part = id + 1; int axis : region.result_axes) {
+      if (axis < 0) wishes_[part] = temporary(part);
+      outputs.push_back(home(part++));
+    }
+    emit(lower_blocks(region, inputs, outputs));
   }
 
   void emit_scatter(const Node& node, const Access& out) {
@@ -217,8 +257,7 @@ class Scheduler {
   Access memory_of(int id) {
     const Node& node = graph_[id];
     if (roles_[id] == Role::uniform) {
-      temporary_bytes_.push_back(size_of(node.dtype));
-      Access access{output_buffer_ + static_cast<int>(temporary_bytes_.size()), node.dtype, 0, {}};
+      Access access = temporary(node.dtype, {});
       Program program = program_for(id);
       program.shape = {};
       emit_map(std::move(program), access);
@@ -283,7 +322,9 @@ class Scheduler {
 
   const Problem& problem_;
   const ir::Graph& graph_;
-  const int output_buffer_;
+  const std::vector<int>& results_;
+  const std::vector<Region>& regions_;
+  const int workspace_buffer_;
   const std::vector<Role> roles_;
   std::vector<std::optional<Access>> wishes_;
   std::vector<std::optional<Access>> places_;
@@ -294,6 +335,16 @@ class Scheduler {
 
 }  // namespace
 
-Schedule make_schedule(const Problem& problem) { return Scheduler(problem).finish(); }
+Schedule make_schedule(const Problem& problem) {
+  ir::Computation computation = problem.computation;
+  std::vector<Region> regions;
+  if (problem.transformed) {
+    const std::vector<int64_t> point_counts = find_point_counts(computation);
+    computation = combine_products(simplify(computation, point_counts));
+    if (problem.device.is_cpu() && !point_counts.empty())
+      computation = fuse_row_blocks(computation, point_counts, regions);
+  }
+  return Scheduler(problem, computation, regions).finish();
+}
 
 }  // namespace suanzi

@@ -1,27 +1,25 @@
 #pragma once
 
-#include <memory>
+#include <string>
 #include <vector>
 
 #include "core/layout.hpp"
+#include "ir/graph.hpp"
 #include "plan/kernel.hpp"
 #include "suanzi/device.hpp"
 #include "suanzi/scalar.hpp"
 
 namespace suanzi {
 
-namespace ir {
-class Graph;
-}
-
 // What is to be planned.
 struct Problem {
-  std::shared_ptr<const ir::Graph> graph;
-  int result;
+  ir::Computation computation;
   std::vector<Layout> inputs;
-  Layout output;
+  std::vector<Layout> outputs;  // one for each result
   Device device;
-  // Whether the output may be written only after every input has been read.
+  // Whether the graph comes from a transform, and is worth the passes that a single operator's is not.
+  bool transformed = false;
+  // Whether the outputs may be written only after every input has been read.
   bool staged = false;
 };
 
@@ -32,14 +30,14 @@ struct Parameter {
   Scalar literal;
 };
 
-// How an input may share memory with the output.
+// How an input may share memory with the first output.
 enum class Sharing : uint8_t {
   any,         // it has been read before the output is first written
   same_place,  // only element for element
   none,
 };
 
-// Kernels in the order that they run. Their buffers are the inputs, the output and the workspace, in that order.
+// Kernels in the order that they run. Their buffers are the inputs, the outputs and the workspace, in that order.
 struct Schedule {
   std::vector<Kernel> kernels;
   std::vector<Parameter> parameters;
@@ -49,5 +47,8 @@ struct Schedule {
 };
 
 Schedule make_schedule(const Problem& problem);
+
+// A line for each kernel, which says what was fused into it.
+std::string describe(const Schedule& schedule);
 
 }  // namespace suanzi

@@ -6,7 +6,6 @@
 
 #include "core/layout.hpp"
 #include "cpu/thread_pool.hpp"
-#include "suanzi/runtime.hpp"
 
 namespace suanzi::cpu::matmul {
 namespace {
@@ -22,12 +21,12 @@ std::atomic_flag& flag_of(std::byte* slot) { return *std::launder(reinterpret_ca
 }  // namespace
 
 int threads_for(double cycles) {
-  return static_cast<int>(std::clamp<double>(cycles / kLeastThreadCycles, 1, thread_count()));
+  return static_cast<int>(std::clamp<double>(cycles / kLeastThreadCycles, 1, available_threads()));
 }
 
 Tasks::Tasks(int64_t items, double cycles, int64_t memory_bytes) : items_(items), cycles_(cycles) {
   if (memory_bytes <= kStackBytes) return;
-  slots_ = std::min<int64_t>(items, thread_count());
+  slots_ = std::min<int64_t>(items, available_threads());
   slot_bytes_ = kLineBytes + round_up(memory_bytes, kLineBytes);
 }
 

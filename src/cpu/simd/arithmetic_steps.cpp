@@ -9,6 +9,7 @@ HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::HWY_NAMESPACE {
 namespace formula {
 // clang-format off
+#include "math/products.inc"
 #include "math/random.inc"
 // clang-format on
 }  // namespace formula
