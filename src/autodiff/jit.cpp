@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "autodiff/stage.hpp"
+#include "core/fail.hpp"
+#include "ir/primitives.hpp"
+
+namespace suanzi {
+namespace {
+
+bool is_like(const Tensor& a, const Tensor& b) {
+  return a.dtype() == b.dtype() && a.shape() == b.shape() && a.device() == b.device() && a.is_weak() == b.is_weak();
+}
+
+// The latest few values, for many threads. They are made outside the lock, as making one may run the caller's code.
+template <class Value>
+class Recent {
+ public:
+  explicit Recent(size_t limit) : limit_(limit) {}
+
+  template <class Matches, class Make>
+  Value find_or_make(const Matches& matches, const Make& make) {
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto found = std::find_if(values_.begin(), values_.end(), matches); found != values_.end()) {
+        values_.splice(values_.begin(), values_, found);
+        return *found;
+      }
+    }
+    std::list<Value> moving{make()};
+    const std::lock_guard lock(mutex_);
+    values_.splice(values_.begin(), moving);
+    if (values_.size() > limit_) moving.splice(moving.begin(), values_, std::prev(values_.end()));
+    return values_.front();
+  }
+
+ private:
+  const size_t limit_;
+  std::mutex mutex_;
+  std::list<Value> values_;
+};
+
+}  // namespace
+
+struct Compiled::State {
+  // The arguments, and then what was captured.
+  Tensors inputs_for(const Tensors& arguments) const {
+    Tensors inputs = arguments;
+    inputs.insert(inputs.end(), graph.inputs.begin() + std::ssize(arguments), graph.inputs.end());
+    return inputs;
+  }
+
+  std::shared_ptr<const Plan> plan_for(const Tensors& inputs) {
+    const auto matches = [&](const std::shared_ptr<const Plan>& plan) {
+      return std::equal(inputs.begin(), inputs.end(), plan->inputs().begin(),
+                        [](const Tensor& input, const Layout& layout) { return input.strides() == layout.strides; });
+    };
+    return plans.find_or_make(matches, [&] { return std::make_shared<const Plan>(graph.problem(inputs)); });
+  }
+
+  void check(const Compiled& compiled, const Tensors& arguments) const {
+    if (!compiled.accepts(arguments)) {
+      fail(ErrorKind::invalid_argument,
+           "the arguments differ in number, dtype, shape or device from those compiled for");
+    }
+    for (const Tensor& argument : arguments) {
+      if (argument.is_traced()) ir::refuse_escaped();
+    }
+  }
+
+  autodiff::ClosedGraph graph;
+  size_t argument_count = 0;
+  // One for each set of strides.
+  Recent<std::shared_ptr<const Plan>> plans{8};
+};
+
+Compiled::Compiled(const Function& f, const Tensors& examples) : state_(std::make_shared<State>()) {
+  autodiff::Stage stage(autodiff::Stage::Mode::replayed);
+  Tensors arguments;
+  named("jit", [&] {
+    for (const Tensor& example : examples) arguments.push_back(stage.share(example));
+  });
+  const Tensors results = autodiff::flattened(f(arguments));
+  state_->graph = named("jit", [&] { return stage.close(results, examples.size()); });
+  state_->argument_count = examples.size();
+  // Only the examples' descriptions are kept, so that their memory can go.
+  for (size_t i = 0; i < examples.size(); ++i) {
+    const Tensor& example = examples[i];
+    if (example.is_weak()) continue;
+    state_->graph.inputs[i] =
+        Tensor::over(nullptr, example.dtype(), example.shape(), example.strides(), example.device());
+  }
+}
+
+bool Compiled::accepts(const Tensors& arguments) const {
+  return arguments.size() == state_->argument_count &&
+         std::equal(arguments.begin(), arguments.end(), state_->graph.inputs.begin(), is_like);
+}
+
+Tensors Compiled::operator()(const Tensors& arguments) const {
+  return named("jit", [&] {
+    state_->check(*this, arguments);
+    const Tensors inputs = state_->inputs_for(arguments);
+    return autodiff::run_plan(*state_->plan_for(inputs), inputs);
+  });
+}
+
+std::string Compiled::explain(const Tensors& arguments) const {
+  return named("jit", [&] {
+    state_->check(*this, arguments);
+    return describe(state_->plan_for(state_->inputs_for(arguments))->schedule());
+  });
+}
+
+std::function<Tensors(const Tensors&)> jit(Function f) {
+  return [f = std::move(f), cache = std::make_shared<Recent<Compiled>>(kMaxCompiled)](const Tensors& arguments) {
+    if (ir::is_tracing()) return autodiff::flattened(f(arguments));
+    const auto matches = [&](const Compiled& compiled) { return compiled.accepts(arguments); };
+    return cache->find_or_make(matches, [&] { return Compiled(f, arguments); })(arguments);
+  };
+}
+
+}  // namespace suanzi

@@ -1,0 +1,23 @@
+#include "autodiff/sweeps.hpp"
+#include "core/fail.hpp"
+#include "ir/routine.hpp"
+
+// Finds each routine's derivative rules.
+namespace suanzi::autodiff {
+
+Tensor routine_tangent(const Step& step) {
+  switch (const auto routine = static_cast<Routine>(step.node.code)) {
+    default:
+      fail(ErrorKind::internal, name_of(routine), " has no derivative rule");
+  }
+}
+
+Tensor routine_adjoint(const ir::Node& node, const Tensors& /*operands*/, size_t /*position*/,
+                       const Tensor& /*cotangent*/) {
+  switch (const auto routine = static_cast<Routine>(node.code)) {
+    default:
+      fail(ErrorKind::internal, "a derivative rule applies ", name_of(routine), " to a tangent");
+  }
+}
+
+}  // namespace suanzi::autodiff

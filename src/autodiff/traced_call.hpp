@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string_view>
+
+#include "suanzi/transforms.hpp"
+
+namespace suanzi::autodiff {
+
+// A function that has been called, in the active trace, on variables for its arguments.
+class TracedCall {
+ public:
+  // `name` heads the errors about the arguments and results.
+  TracedCall(std::string_view name, const Function& f, const Tensors& arguments);
+
+  const Tensors& variables() const { return variables_; }
+  const Tensors& values() const { return results_.values; }
+  Derivatives with(Tensors derivatives) const { return {results_.values, std::move(derivatives), results_.aux}; }
+
+  // Refuses dtypes that have no Jacobian: integers, and complex to complex unless it is holomorphic.
+  void require_jacobian(bool holomorphic) const;
+
+  // Rows of one result's Jacobians, one tensor for each argument. `basis` is [count, the result's shape...].
+  Tensors rows(size_t result, const Tensor& basis, bool holomorphic) const;
+  // One such row, with no axis for the count.
+  Tensors row(size_t result, const Tensor& direction, bool holomorphic) const;
+  // Columns of one argument's Jacobians, one tensor for each result. `basis` is [count, the argument's shape...].
+  Tensors columns(size_t argument, const Tensor& basis, bool holomorphic) const;
+
+ private:
+  std::string_view name_;
+  Tensors variables_;
+  Results results_{Tensors()};
+};
+
+// [count, like's shape...], where each member has a 1 at its row-major position and zeros elsewhere.
+Tensor unit_vectors(const Tensor& positions, const Tensor& like);
+// All of them, in order.
+Tensor standard_basis(const Tensor& like);
+
+// batch(), with a result that does not depend on the batch repeated for each member.
+Tensors batch_all(const Tensors& placeholders, const Tensors& batches, const Tensors& results);
+
+}  // namespace suanzi::autodiff
