@@ -18,10 +18,23 @@ namespace suanzi {
      last, and ignores the imaginary parts that it then finds at 0 and, for an even n, at n / 2. */ \
   X(irfft) \
   \
+  /* Eigenvalues and right eigenvectors. Operand: a [n, n], of float32, float64 or their complex, with n > 0. \
+     Attribute: whether vectors are wanted. Result, complex: [1, n], the values, or [1 + n, n], the values and then \
+     the matrix whose column j belongs to value j. Values ascend by real part, then by imaginary part. Each vector has \
+     2-norm 1, and its first entry whose squared modulus is at least kEigAnchor of the largest is real and positive. \
+     An entry of a that is not finite throws invalid_argument, and a failure to converge not_converged. */ \
   X(eig) \
+  \
+  /* The x [n, k] for which a x = b, by LU with partial pivoting. Operands: a [n, n] and b [n, k], of the result's \
+     dtype: float32, float64 or their complex. One a often serves many b, through batch strides of 0. Attribute: \
+     whether an a that is not finite, or has a pivot of exactly 0, throws invalid_argument. Otherwise that x is NaN. */ \
+  X(solve) \
   \
   X(sparse_matmul)
 // clang-format on
+
+// Below 1, so that rounding does not choose between the equal entries that symmetry gives an eigenvector.
+inline constexpr double kEigAnchor = 1 - 0x1p-10;
 
 enum class Routine : uint8_t {
 #define SUANZI_ENUMERATOR(name) name,
