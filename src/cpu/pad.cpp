@@ -5,6 +5,7 @@
 #include "cpu/executables.hpp"
 #include "cpu/grid.hpp"
 #include "cpu/host_memory.hpp"
+#include "cpu/pad_axis.hpp"
 #include "cpu/pattern.hpp"
 #include "cpu/thread_pool.hpp"
 
@@ -12,43 +13,6 @@ namespace suanzi::cpu {
 namespace {
 
 constexpr int64_t kTileBytes = 24 << 10;
-
-// Neighbouring output positions whose sources are evenly spaced, or that are all filled.
-struct Run {
-  int64_t length;
-  int64_t source = 0;
-  int slope = 0;
-  bool is_fill = false;
-};
-
-struct Axis {
-  int64_t in_length = 1, out_length = 1, before = 0;
-  int64_t in_pitch = 0, out_pitch = 0;  // in bytes
-
-  // The run that starts at an output position.
-  Run run_at(int64_t position, PadMode mode) const {
-    const int64_t i = position - before, n = in_length;
-    if (i >= 0 && i < n) return {n - i, i, 1};
-    const int64_t margin = i < 0 ? -i : out_length - position;
-    if (mode == PadMode::constant) return {margin, 0, 0, true};
-    if (mode == PadMode::edge || n == 1) return {margin, i < 0 ? 0 : n - 1, 0};
-    // A period goes up from 0, and then down from the last element or the one before it.
-    const int64_t rise = mode == PadMode::reflect ? n - 1 : n, period = mode == PadMode::wrap ? n : 2 * rise;
-    const int64_t phase = (i % period + period) % period;
-    return phase < rise ? Run{rise - phase, phase, 1} : Run{period - phase, n - 1 - (phase - rise), -1};
-  }
-
-  // Calls visit(offset from `begin`, run) for the runs that cover `count` positions.
-  template <class Visit>
-  void for_each_run(int64_t begin, int64_t count, PadMode mode, const Visit& visit) const {
-    for (int64_t done = 0; done < count;) {
-      Run run = run_at(begin + done, mode);
-      run.length = std::min(run.length, count - done);
-      visit(done, run);
-      done += run.length;
-    }
-  }
-};
 
 // The output is cut into tiles of rows and columns, and each tile into rectangles that are one run each way. A column
 // is a unit: one element, or the whole of some short trailing axes.
@@ -66,12 +30,12 @@ class Pad final : public Executable {
     axes_.pop_back();
     row_ = axes_.back();
     axes_.pop_back();
-    std::erase_if(axes_, [](const Axis& axis) { return axis.out_length == 1; });
+    std::erase_if(axes_, [](const PadAxis& axis) { return axis.out_length == 1; });
     tile_columns_ = std::min(column_.out_length, kTileBytes / unit_bytes_);
     tile_rows_ = std::min(row_.out_length, kTileBytes / (tile_columns_ * unit_bytes_));
 
     Dims counts;
-    for (const Axis& axis : axes_) counts.push_back(axis.out_length);
+    for (const PadAxis& axis : axes_) counts.push_back(axis.out_length);
     counts.push_back(ceil_divide(row_.out_length, tile_rows_));
     counts.push_back(ceil_divide(column_.out_length, tile_columns_));
     std::vector<Dims> coordinates(counts.size(), Dims::filled(counts.size(), 0));
@@ -99,10 +63,10 @@ class Pad final : public Executable {
 
  private:
   void choose_unit() {
-    const Axis last = axes_.back();
+    const PadAxis last = axes_.back();
     const int64_t last_bytes = last.out_length * size_;
     const auto is_dense_outside = [&](int64_t bytes) {
-      const Axis& next = axes_[axes_.size() - 2];
+      const PadAxis& next = axes_[axes_.size() - 2];
       return axes_.back().out_pitch * axes_.back().out_length == bytes &&
              (next.out_pitch == bytes || next.out_length == 1);
     };
@@ -118,11 +82,11 @@ class Pad final : public Executable {
     std::vector<int64_t> offsets{0};
     while (axes_.size() > 3 && unit_bytes_ * axes_.back().out_length <= 4096 &&
            is_dense_outside(unit_bytes_ * axes_.back().out_length)) {
-      const Axis& axis = axes_.back();
+      const PadAxis& axis = axes_.back();
       if (axis.in_length == axis.out_length && offsets.size() > 1) break;
       std::vector<int64_t> wider;
       for (int64_t position = 0; position < axis.out_length; ++position) {
-        const Run run = axis.run_at(position, kernel_.mode);
+        const PadRun run = axis.run_at(position, kernel_.mode);
         for (int64_t inner : offsets) {
           wider.push_back(run.is_fill || inner == Pattern::kFill ? Pattern::kFill
                                                                  : inner + run.source * axis.in_pitch / size_);
@@ -144,7 +108,7 @@ class Pad final : public Executable {
     std::byte* out = frame.address(kernel_.out) + first_row * row_.out_pitch + first_column * column_.out_pitch;
     bool is_fill = false;
     for (size_t i = 0; i < axes_.size(); ++i) {
-      const Run run = axes_[i].run_at(coordinates[i], kernel_.mode);
+      const PadRun run = axes_[i].run_at(coordinates[i], kernel_.mode);
       is_fill = is_fill || run.is_fill;
       in += run.source * axes_[i].in_pitch;
       out += coordinates[i] * axes_[i].out_pitch;
@@ -152,8 +116,8 @@ class Pad final : public Executable {
 
     alignas(64) std::byte staging[kTileBytes];
     std::byte* tile = streams_ ? staging : out;
-    row_.for_each_run(first_row, rows, kernel_.mode, [&](int64_t row, const Run& down) {
-      column_.for_each_run(first_column, columns, kernel_.mode, [&](int64_t column, const Run& across) {
+    row_.for_each_run(first_row, rows, kernel_.mode, [&](int64_t row, const PadRun& down) {
+      column_.for_each_run(first_column, columns, kernel_.mode, [&](int64_t column, const PadRun& across) {
         std::byte* to = tile + row * row_.out_pitch + column * column_.out_pitch;
         if (is_fill || down.is_fill || across.is_fill) {
           copy_flat(to, fill, {0, 0}, down.length, across.length);
@@ -171,7 +135,7 @@ class Pad final : public Executable {
     moves_->copy(to, to_pitch, from, pitch, rows, (units * unit_bytes_) >> __builtin_ctz(size_), size_);
   }
 
-  void write_rectangle(std::byte* to, const std::byte* from, const Run& down, const Run& across,
+  void write_rectangle(std::byte* to, const std::byte* from, const PadRun& down, const PadRun& across,
                        const void* fill) const {
     const Pitch pitch{down.slope * row_.in_pitch, across.slope * column_.in_pitch};
     if (unit_bytes_ == size_) return copy_flat(to, from, pitch, down.length, across.length);
@@ -194,8 +158,8 @@ class Pad final : public Executable {
   int64_t unit_bytes_;
   // Makes a unit that is not a plain copy.
   std::optional<Pattern> pattern_;
-  std::vector<Axis> axes_;  // those outside a tile
-  Axis row_, column_;
+  std::vector<PadAxis> axes_;  // those outside a tile
+  PadAxis row_, column_;
   int64_t tile_rows_, tile_columns_;
   Grid grid_;
   double nanoseconds_;

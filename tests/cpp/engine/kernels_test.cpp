@@ -1,10 +1,14 @@
 // Kernels on random layouts beside unreadable pages, against loops over single elements.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "cpu/host_memory.hpp"
+#include "ir/primitives.hpp"
+#include "ops/call.hpp"
 #include "support.hpp"
 
 namespace suanzi::test {
@@ -110,6 +114,56 @@ TEST(Kernels, Pad) {
     }
     check_pad(x, before, after, static_cast<PadMode>(random() % 5), random_output(random, x.dtype(), shape));
   });
+}
+
+Tensor pad_adjoint(const Tensor& padded, const Dims& shape, const Dims& before, PadMode mode, const Tensor& out = {}) {
+  return Call("unpad").attr(shape).attr(before).attr(mode).into(out).run(
+      [&](const Tensor& x) { return ir::unpad(x, shape, before, mode); }, padded);
+}
+
+TEST(Kernels, Unpad) {
+  constexpr DType kInexact[] = {DType::float32, DType::float64, DType::complex64, DType::complex128};
+  uint64_t seed = 0;
+  on_every_target([&] {
+    Random random(++seed);
+    for (int trial = 0; trial < 600 && !testing::Test::HasFailure(); ++trial) {
+      const Dims shape = random_shape(random, trial % 16 ? 2000 : 60000);
+      Dims before, padded_shape = shape;
+      for (int64_t& length : padded_shape) {
+        const int64_t widest = random() % 3 == 0 ? 0 : shape.size() < 3 && random() % 4 == 0 ? 20 : 2;
+        before.push_back(draw(random, 0, widest));
+        length += before.back() + draw(random, 0, widest);
+      }
+      const auto mode = static_cast<PadMode>(draw(random, 1, 4));
+      const DType dtype = kInexact[random() % 4];
+      const bool is_dense = random() % 2 == 0;
+      const Tensor x = is_dense ? random_input(random, dtype, padded_shape, row_major_strides(padded_shape))
+                                : random_input(random, dtype, padded_shape);
+      const Dims strides = row_major_strides(shape);
+      const Tensor out = is_dense ? fenced(random, dtype, shape, strides) : random_output(random, dtype, shape);
+      SCOPED_TRACE(text_of(layout_of(x), before, " before, mode ", static_cast<int>(mode)));
+      std::vector<double> totals(element_count(shape));
+      for_each_index(padded_shape, [&](const Dims& index) {
+        Dims source = index;
+        for (int axis = 0; axis < shape.size(); ++axis)
+          source[axis] = source_of(index[axis] - before[axis], shape[axis], mode);
+        totals[offset_of(source, strides)] += value_at(x, index);
+      });
+      expect_values(pad_adjoint(x, shape, before, mode, out),
+                    [&](const Dims& index) { return totals[offset_of(index, strides)]; });
+    }
+  });
+}
+
+TEST(Kernels, UnpadSumsWideMarginsAccurately) {
+  constexpr int64_t kCopies = 1'000'000;
+  const std::complex<float> value(0.1F, -0.3F);
+  for (const PadMode mode : {PadMode::reflect, PadMode::symmetric, PadMode::wrap}) {
+    const Tensor sums = pad_adjoint(full({2 * kCopies}, value, DType::complex64), {2}, {kCopies}, mode);
+    EXPECT_EQ(Scalar::load(DType::complex64, element_at(sums, {1})).as<std::complex<float>>(),
+              value * static_cast<float>(kCopies));
+  }
+  EXPECT_EQ(value_at(pad_adjoint(full({kCopies}, INFINITY, DType::float32), {2}, {0}, PadMode::edge), {1}), INFINITY);
 }
 
 TEST(Kernels, Reduce) {
