@@ -53,7 +53,14 @@ def elementwise(matrix: Array) -> Iterator[Row]:
     yield "and/bool", {"x": mask, "y": mask}, eagerly("x & y")
     yield "invert/bool", {"x": mask}, eagerly("~x")
     yield "add/mixed", {"x": matrix, "y": replace(matrix, dtype="float64")}, eagerly("x + y")
-    for pair in ["float32-int32", "float64-float32", "int64-float64", "uint8-float32", "float16-float32", "float32-bool"]:
+    for pair in [
+        "float32-int32",
+        "float64-float32",
+        "int64-float64",
+        "uint8-float32",
+        "float16-float32",
+        "float32-bool",
+    ]:
         source, target = pair.split("-")
         code = eagerly(f"x.astype('{target}')", torch=f"x.to(xp.{target})")
         yield f"astype/{pair}", of(source), code

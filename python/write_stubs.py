@@ -7,7 +7,7 @@ from textwrap import indent
 
 HEAD = """\
 import builtins
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Literal, Self, SupportsFloat, SupportsIndex, final, overload
 
 from numpy.typing import NDArray

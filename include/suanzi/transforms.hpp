@@ -38,6 +38,9 @@ struct Derivatives {
 // x's value, with no derivative.
 SUANZI_API Tensor stop_gradient(const Tensor& x);
 
+// A traced scalar as a weak one. A jitted function's weak arguments stay weak, and so may what is made of them alone.
+SUANZI_API Tensor weakened(const Tensor& traced);
+
 // One derivative for each result, along tangents that have their arguments' shapes.
 SUANZI_API Derivatives jvp(const Function& f, const Tensors& arguments, const Tensors& tangents);
 

@@ -176,10 +176,10 @@ Ref to_dlpack(const Tensor& source, std::optional<int64_t> stream, const Argumen
     raise(PyExc_BufferError, "a tensor on " + source.device().name() + " reaches " + device.name() + " only as a copy");
   }
   const bool copies = moves || wants_copy == true;
-  Tensor x = source;
+  Tensor x = concrete(source);
   {
     const Unlocked unlocked(copies);
-    if (copies) x = moves ? to_device(x, device) : copy(x);
+    if (copies) x = concrete(moves ? to_device(x, device) : copy(x));
     order_before(device, stream);
   }
   if (versioned) {

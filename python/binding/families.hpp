@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "function.hpp"
+#include "suanzi/indexing.hpp"
 
 // The parts of the extension module.
 namespace suanzi::python {
@@ -17,6 +18,8 @@ void add_slot(Slots& slots, int id, Pointer pointer) {
 // Tensor's part in Python's syntax.
 void add_operator_slots(Slots& slots);
 void add_indexing_slots(Slots& slots);
+// What stands between brackets. Arrays among it go to x's device.
+std::vector<Index> indices_from(PyObject* key, const Tensor& x);
 // Makes the type, with its properties and conversions. The other parts add methods to it.
 void add_tensor_type(const Module& module);
 
@@ -29,5 +32,6 @@ void add_padding(const Module& module);
 void add_random(const Module& submodule);
 void add_reductions(const Module& module);
 void add_shape(const Module& module);
+void add_transforms(const Module& module);
 
 }  // namespace suanzi::python

@@ -126,6 +126,8 @@ Tensor take_from(const Tensor& x, const Argument& indices, std::optional<int64_t
 
 }  // namespace
 
+std::vector<Index> indices_from(PyObject* key, const Tensor& x) { return key_from(key, x).indices; }
+
 void add_indexing_slots(Slots& slots) {
   add_slot(slots, Py_mp_subscript, get_item);
   add_slot(slots, Py_mp_ass_subscript, set_item);

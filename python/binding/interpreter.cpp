@@ -29,12 +29,9 @@ template <class Acquire>
 }
 
 void check_signals() {
-  PyThreadState* const thread = std::exchange(unlocked_thread, nullptr);
-  if (thread == nullptr) return;
-  acquire_or_sleep([&] { PyEval_RestoreThread(thread); });
-  const int status = PyErr_CheckSignals();
-  unlocked_thread = PyEval_SaveThread();
-  check(status);
+  if (unlocked_thread == nullptr) return;
+  const Locked locked;
+  check(PyErr_CheckSignals());
 }
 
 class SharedReference {
@@ -105,7 +102,8 @@ void set_error(const char* operation) {
     // A private function leaves the naming to the operator that it calls.
     const std::string cause(error.cause());
     const bool is_named = operation[0] == '_' && cause != error.what();
-    PyErr_Format(exception_for(error.kind()), "%s", is_named ? error.what() : (operation + (": " + cause)).c_str());
+    const std::string message = is_named ? error.what() : operation + int{operation[0] == '_'} + (": " + cause);
+    PyErr_Format(exception_for(error.kind()), "%s", message.c_str());
   } catch (const std::bad_alloc&) {
     PyErr_Format(PyExc_MemoryError, "%s: out of memory", operation);
   } catch (const std::length_error&) {
@@ -120,6 +118,16 @@ void Unlocked::unlock() { unlocked_thread = thread_ = PyEval_SaveThread(); }
 void Unlocked::relock() {
   unlocked_thread = nullptr;
   acquire_or_sleep([&] { PyEval_RestoreThread(thread_); });
+}
+
+Locked::Locked() : was_unlocked_(unlocked_thread != nullptr) {
+  if (PyThreadState* const thread = std::exchange(unlocked_thread, nullptr)) {
+    acquire_or_sleep([&] { PyEval_RestoreThread(thread); });
+  }
+}
+
+Locked::~Locked() {
+  if (was_unlocked_) unlocked_thread = PyEval_SaveThread();
 }
 
 std::shared_ptr<const void> keep_alive(PyObject* object) { return std::make_shared<SharedReference>(object); }

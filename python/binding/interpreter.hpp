@@ -81,6 +81,17 @@ class Unlocked {
   PyThreadState* thread_ = nullptr;
 };
 
+// Takes the lock back during its scope, for a callback from code that runs in an Unlocked one.
+class Locked {
+ public:
+  Locked();
+  Locked(const Locked&) = delete;
+  ~Locked();
+
+ private:
+  bool was_unlocked_;
+};
+
 // A reference that any thread may drop, with or without the lock, and also after the interpreter has gone.
 std::shared_ptr<const void> keep_alive(PyObject* object);
 

@@ -45,6 +45,7 @@ Ref make_module() {
   add_reductions(module);
   add_runtime(module);
   add_shape(module);
+  add_transforms(module);
   return core;
 }
 

@@ -128,6 +128,7 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
 
 Ref to_numpy(PyObject* tensor, IfUnshareable fallback) {
   Tensor x = tensor_in(tensor);
+  if (x.is_traced()) return to_numpy(to_python(concrete(x)).get(), fallback);
   PyArray_Descr* const descriptor = descriptor_for(x.dtype());
   if (descriptor != nullptr && x.device().is_cpu())
     return array_over(x, descriptor, Ref::to(tensor), !x.is_read_only());

@@ -2,21 +2,33 @@
 #include "suanzi/elementwise.hpp"
 #include "suanzi/linalg.hpp"
 #include "suanzi/shape.hpp"
+#include "suanzi/transforms.hpp"
 
 // Python's operators on tensors, each of which is the function of the same meaning.
 namespace suanzi::python {
 namespace {
 
+bool is_number(PyObject* object) {
+  if (is_tensor(object)) return tensor_in(object).is_weak();
+  return PyLong_Check(object) || PyFloat_CheckExact(object) || PyComplex_CheckExact(object);
+}
+
+// Under jit a Python number is a weak tensor. Arithmetic on such numbers alone gives another, as it does in Python.
+PyObject* keeping_weakness(PyObject* result, PyObject* a, PyObject* b) {
+  if (result == nullptr || !is_number(a) || !is_number(b)) return result;
+  return guarded("jit", [strong = Ref(result)] { return to_python(weakened(tensor_in(strong.get()))).release(); });
+}
+
 template <auto kTarget>
 PyObject* unary(PyObject* x) {
   PyObject* const slots[] = {x, Py_None};
-  return function_for<kTarget>.run(slots);
+  return keeping_weakness(function_for<kTarget>.run(slots), x, x);
 }
 
 PyObject* apply(const Function& function, PyObject* a, PyObject* b, PyObject* out) {
   if (!is_operand(a) || !is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
   PyObject* const slots[] = {a, b, out};
-  return function.run(slots);
+  return keeping_weakness(function.run(slots), a, b);
 }
 
 template <auto kTarget>
@@ -24,9 +36,10 @@ PyObject* binary(PyObject* a, PyObject* b) {
   return apply(function_for<kTarget>, a, b, Py_None);
 }
 
+// A traced tensor has no memory to change, so its name is bound to the result.
 template <auto kTarget>
 PyObject* in_place(PyObject* a, PyObject* b) {
-  return apply(function_for<kTarget>, a, b, a);
+  return apply(function_for<kTarget>, a, b, tensor_in(a).is_traced() ? Py_None : a);
 }
 
 template <binaryfunc kPower>

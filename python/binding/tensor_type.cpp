@@ -32,6 +32,7 @@ Ref device_of(const Tensor& x) { return to_python(std::string_view(x.device().na
 int element_size(const Tensor& x) { return size_of(x.dtype()); }
 int64_t byte_count(const Tensor& x) { return x.size() * element_size(x); }
 bool is_read_only(const Tensor& x) { return x.is_read_only(); }
+bool is_traced(const Tensor& x) { return x.is_traced(); }
 
 Dims byte_strides(const Tensor& x) {
   Dims strides = x.strides();
@@ -79,6 +80,7 @@ constexpr Property kProperties[] = {
     {"nbytes", "int", get<byte_count>, "size * itemsize."},
     {"strides", "tuple[int, ...]", get<byte_strides>, "The bytes from one element to the next along each axis."},
     {"is_read_only", "bool", get<is_read_only>, "Whether assignment and `out=` refuse this tensor."},
+    {"is_traced", "bool", get<is_traced>, "Whether it stands for a value inside a transform, such as jit or grad."},
     {"T", "Tensor", get<reverse_axes>, "A view with the axes in reverse order."},
     {"mT", "Tensor", get<matrix_transpose>, "A view with the last two axes swapped."},
     {"real", "Tensor", get<real>, "A view of the real part.", set<real>},
@@ -160,8 +162,8 @@ Tensor transpose(const Tensor& x, const Rest<Dims>& axes) {
 }  // namespace
 
 Ref to_python(Tensor tensor) {
-  // Weakness belongs to Python's numbers, so an operator that hands its argument back must not pass it on.
-  if (tensor.is_weak()) tensor = copy(tensor);
+  // Weakness belongs to Python's numbers and their traced stand-ins, so an operator must not pass it on.
+  if (tensor.is_weak() && !tensor.is_traced()) tensor = copy(tensor);
   Ref result(reinterpret_cast<PyObject*>(PyObject_New(TensorObject, tensor_type)));
   auto* object = reinterpret_cast<TensorObject*>(result.get());
   new (&object->tensor) Tensor(std::move(tensor));

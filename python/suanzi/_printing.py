@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from suanzi._core import Tensor, bfloat16, concat, float32
+from suanzi._core import Tensor, bfloat16, concat, float32, stop_gradient
 
 
 def _is_summarised(x: Tensor) -> bool:
@@ -23,7 +23,17 @@ def _elements(x: Tensor, separator: str, prefix: str = "") -> str:
     return np.array2string(shown, separator=separator, prefix=prefix, threshold=threshold)
 
 
+def _traced(x: Tensor) -> str:
+    try:
+        value = np.array2string(stop_gradient(x).numpy(), separator=", ", prefix="Traced(") + ", "
+    except (TypeError, ValueError):  # It has no value inside jit or vmap, or after its transform has returned.
+        value = ""
+    return f"Traced({value}shape={x.shape}, dtype={x.dtype})"
+
+
 def to_repr(self: Tensor) -> str:
+    if self.is_traced:
+        return _traced(self)
     parts = [_elements(self, ", ", prefix="Tensor(")]
     if _is_summarised(self) or (self.size == 0 and self.ndim > 1):
         parts.append(f"shape={self.shape}")
@@ -34,6 +44,8 @@ def to_repr(self: Tensor) -> str:
 
 
 def to_str(self: Tensor) -> str:
+    if self.is_traced:
+        return _traced(self)
     if self.ndim > 0:
         return _elements(self, " ")
     return str(self.numpy()[()])

@@ -113,6 +113,14 @@ std::string Compiled::explain(const Tensors& arguments) const {
   });
 }
 
+Tensor weakened(const Tensor& traced) {
+  return named("weakened", [&] {
+    if (!traced.is_traced() || traced.ndim() != 0) fail(ErrorKind::invalid_argument, "x must be traced and of rank 0");
+    ir::Trace& trace = ir::Trace::of(traced);
+    return trace.emit(trace.node(trace.node_of(traced)), true);
+  });
+}
+
 std::function<Tensors(const Tensors&)> jit(Function f) {
   return [f = std::move(f), cache = std::make_shared<Recent<Compiled>>(kMaxCompiled)](const Tensors& arguments) {
     if (ir::is_tracing()) return autodiff::flattened(f(arguments));

@@ -101,7 +101,9 @@ Tensor nothing(DType dtype) {
 Tensor bind_weak(const Tensor& weak, DType dtype) {
   if (!weak.is_traced()) return constant(state_of(weak).value, dtype);
   Trace& trace = Trace::active();
-  return emit(Primitive::parameter, dtype, {}, {}, (*trace.graph())[trace.node_of(weak)].code);
+  const int id = trace.node_of(weak);
+  if (trace.node(id).primitive != Primitive::parameter) return cast(trace.tensor_of(id), dtype);
+  return emit(Primitive::parameter, dtype, {}, {}, trace.node(id).code);
 }
 
 Tensor iota(const Dims& shape) { return emit(Primitive::iota, DType::int64, shape, {}); }

@@ -49,7 +49,7 @@ def raises_naming(record, error, cause):
 
 def test_every_operator_has_a_record():
     queries = {"device_count", "is_complex", "promote", "simd_target", "synchronize", "thread_count", "version"}
-    without_values = {"asarray", "empty", "empty_like", "from_dlpack", "to_device"}
+    without_values = {"asarray", "empty", "empty_like", "from_dlpack", "stop_gradient", "to_device"}
     functions = {name for name in sz.__all__ if isbuiltin(getattr(sz, name))}
     functions |= {f"linalg.{name}" for name in sz.linalg.__all__ if name not in functions}
     assert sorted(record.name for record in RECORDS) == sorted(functions - queries - without_values)
