@@ -98,6 +98,13 @@ class Jax(Library):
         )
 
 
+class EagerJax(Jax):
+    """For code that calls jax.jit itself."""
+
+    def prepare(self, workload: Workload, code: str, arrays: Arrays) -> tuple[str, Names]:
+        return Library.prepare(self, workload, f"jax.block_until_ready({code})", arrays)
+
+
 class OnnxRuntime(Library):
     def __init__(self) -> None:
         super().__init__("onnxruntime", onnx="onnx")
@@ -131,5 +138,6 @@ LIBRARIES = {
     "torch": Torch,
     "compiled": Compiled,
     "jax": Jax,
+    "jax-eager": EagerJax,
     "onnx": OnnxRuntime,
 }

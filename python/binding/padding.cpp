@@ -25,17 +25,17 @@ std::pair<Dims, Dims> widths_from(const Argument& argument, int rank) {
   const Tensor given = from_nested(argument.object, argument.parameter.name);
   if (rank == 0 && given.size() == 0) return {};
   if (kind_of(given.dtype()) != Kind::integer) argument.refuse_type("made of integers");
-  int64_t pairs[kMaxRank][2];
+  std::byte pairs[kMaxRank * 2 * sizeof(int64_t)];
   try {
-    to_host(astype(broadcast_to(given, {rank, 2}), DType::int64), pairs);
+    to_host(broadcast_to(given, {rank, 2}), pairs);
   } catch (const Error& error) {
     refuse(error.kind(), "pad_width must be one width, one (before, after) pair, or a pair for each of x's " +
                              std::to_string(rank) + " axes, not " + repr_of(argument.object));
   }
   std::pair<Dims, Dims> widths;
-  for (int axis = 0; axis < rank; ++axis) {
-    widths.first.push_back(pairs[axis][0]);
-    widths.second.push_back(pairs[axis][1]);
+  for (int i = 0; i < 2 * rank; ++i) {
+    const Scalar width = Scalar::load(given.dtype(), pairs + i * size_of(given.dtype()));
+    (i % 2 == 0 ? widths.first : widths.second).push_back(width.as<int64_t>());
   }
   return widths;
 }
