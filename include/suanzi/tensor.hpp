@@ -18,6 +18,9 @@ struct TensorState;
 // A shared handle to a strided array. Copies of the handle, and views, see the same memory. A handle's dtype, shape
 // and strides never change, so any number of threads may use one.
 //
+// A tensor may instead be sparse, quantised or of strings. Then it has no strides or data and never changes, and
+// operators take it like any other.
+//
 // An operator's last parameter `out`, where given, receives the result and is returned. It has the result's shape
 // and a dtype of the same or a later Kind. It may overlap the inputs, which are then read first, but not itself.
 class SUANZI_API Tensor {
@@ -49,6 +52,10 @@ class SUANZI_API Tensor {
   bool is_weak() const;
   // A traced tensor stands for a value in a graph, and has no memory.
   bool is_traced() const;
+  // Neither sparse, nor quantised, nor of strings.
+  bool is_dense() const;
+  bool is_sparse() const;
+  bool is_quantized() const;
 
   // The only element, from any device.
   Scalar item() const;

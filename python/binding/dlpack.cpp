@@ -22,7 +22,7 @@ template <class Managed>
 constexpr const char* kUsedName = kVersioned<Managed> ? "used_dltensor_versioned" : "used_dltensor";
 
 DLDataType dlpack_type(DType dtype) {
-  constexpr uint8_t kCodes[] = {kDLBool, kDLInt, kDLFloat, kDLComplex};  // in the order of Kind
+  constexpr uint8_t kCodes[] = {kDLBool, kDLInt, kDLFloat, kDLComplex, kDLOpaqueHandle};  // in the order of Kind
   uint8_t code = kCodes[static_cast<int>(kind_of(dtype))];
   if (is_unsigned(dtype)) code = kDLUInt;
   if (dtype == DType::bfloat16) code = kDLBfloat;

@@ -119,7 +119,10 @@ Tensor elementwise_tangent(const Step& step) {
     case Opcode::ceil:
     case Opcode::round:
     case Opcode::floor_divide:
+    case Opcode::quantize:
       return {};
+    case Opcode::dequantize:  // The code and the zero point come from integers.
+      return scaled(t[1], x[0] - x[2]);
     case Opcode::negative:
     case Opcode::real:
     case Opcode::imag:

@@ -1,5 +1,8 @@
 #include "suanzi/tensor.hpp"
 
+#include <algorithm>
+
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
 #include "core/tensor_state.hpp"
 
@@ -14,11 +17,55 @@ std::shared_ptr<TensorState> new_state(const Layout& layout, Device device) {
   return state;
 }
 
+std::vector<Tensor> all_frozen(std::vector<Tensor> parts) {
+  for (Tensor& part : parts) part = frozen(part);
+  return parts;
+}
+
 }  // namespace
 
 const TensorState& state_of(const Tensor& tensor) {
   if (!tensor.defined()) fail(ErrorKind::uninitialized, "a tensor is not initialised");
   return *tensor.state();
+}
+
+const TensorState& dense_state_of(const Tensor& tensor) {
+  const TensorState& state = state_of(tensor);
+  if (state.encoding != nullptr) refuse_encoded(tensor);
+  return state;
+}
+
+void refuse_encoded(const Tensor& tensor) {
+  if (tensor.dtype() == DType::string) {
+    fail(ErrorKind::type_mismatch,
+         "a tensor is string, but must be of numbers; strings can only be moved, and compared for equality");
+  }
+  fail(ErrorKind::type_mismatch, "a ", tensor.is_sparse() ? "sparse" : "quantised",
+       " tensor has no strided memory; to_dense makes one that has");
+}
+
+Encoding::Encoding(Form form, DType dtype, const Dims& shape, std::vector<Tensor> parts)
+    : form(form), dtype(dtype), shape(shape), parts(all_frozen(std::move(parts))) {}
+
+Tensor encoded_tensor(std::shared_ptr<const Encoding> encoding) {
+  auto state =
+      new_state({encoding->dtype, encoding->shape, row_major_strides(encoding->shape)}, encoding->parts[0].device());
+  state->read_only = true;
+  state->encoding = encoding.get();
+  state->owner = std::move(encoding);
+  return Tensor(std::move(state));
+}
+
+Tensor frozen(const Tensor& x) {
+  const TensorState& source = dense_state_of(x);
+  if (source.frozen || source.node >= 0) return x;
+  Tensor view = view_of(x, source.layout, 0, true);
+  const_cast<TensorState&>(*view.state()).frozen = true;
+  return view;
+}
+
+void require_numbers(DType dtype) {
+  if (dtype == DType::string) fail(ErrorKind::type_mismatch, "the dtype is string, but must be one of numbers or bool");
 }
 
 Tensor allocate_tensor(const Layout& layout, Device device, Allocator& allocator) {
@@ -28,10 +75,11 @@ Tensor allocate_tensor(const Layout& layout, Device device, Allocator& allocator
 }
 
 Tensor view_of(const Tensor& base, const Layout& layout, int64_t byte_offset, bool read_only) {
-  const TensorState& source = state_of(base);
+  const TensorState& source = dense_state_of(base);
   auto state = new_state(layout, source.device);
   state->data = static_cast<std::byte*>(source.data) + (state->size == 0 ? 0 : byte_offset);
   state->read_only = read_only || source.read_only;
+  state->frozen = source.frozen;
   // Holding the first owner, not the base, keeps views of views from forming a chain.
   if (source.owner) {
     state->owner = source.owner;
@@ -56,6 +104,7 @@ Tensor Tensor::over(void* data, DType dtype, const Dims& shape, const Dims& stri
   if (strides.size() != shape.size()) {
     fail(ErrorKind::dimensions_mismatch, "strides ", strides, " do not match shape ", shape);
   }
+  require_numbers(dtype);
   check_shape(shape, dtype);
   auto state = std::make_shared<TensorState>();
   Layout& layout = state->layout;
@@ -83,15 +132,24 @@ Tensor Tensor::over(void* data, DType dtype, const Dims& shape, const Dims& stri
 DType Tensor::dtype() const { return state_of(*this).layout.dtype; }
 Device Tensor::device() const { return state_of(*this).device; }
 const Dims& Tensor::shape() const { return state_of(*this).layout.shape; }
-const Dims& Tensor::strides() const { return state_of(*this).layout.strides; }
+const Dims& Tensor::strides() const { return dense_state_of(*this).layout.strides; }
 int64_t Tensor::size() const { return state_of(*this).size; }
-void* Tensor::data() const { return state_of(*this).data; }
+void* Tensor::data() const { return dense_state_of(*this).data; }
 bool Tensor::is_read_only() const { return state_of(*this).read_only; }
 bool Tensor::is_weak() const { return state_of(*this).weak; }
-bool Tensor::is_traced() const { return state_of(*this).node >= 0; }
+bool Tensor::is_dense() const { return state_of(*this).encoding == nullptr; }
+bool Tensor::is_sparse() const { return !is_dense() && state_->encoding->form == Encoding::Form::sparse; }
+bool Tensor::is_quantized() const { return !is_dense() && state_->encoding->form == Encoding::Form::quantized; }
+
+bool Tensor::is_traced() const {
+  const TensorState& state = state_of(*this);
+  if (state.encoding == nullptr) return state.node >= 0;
+  return std::ranges::any_of(state.encoding->parts, &Tensor::is_traced);
+}
 
 bool Tensor::is_contiguous() const {
   const TensorState& state = state_of(*this);
+  if (state.encoding != nullptr) return false;
   int64_t expected = 1;
   for (int i = state.layout.shape.size() - 1; i >= 0 && state.size > 0; --i) {
     if (state.layout.shape[i] != 1 && state.layout.strides[i] != expected) return false;

@@ -8,6 +8,8 @@
 
 namespace suanzi {
 
+class Encoding;
+
 struct TensorState {
   TensorState() {}  // Leaves the layout unset, as tensors are made on the hot path.
 
@@ -17,8 +19,12 @@ struct TensorState {
   void* data = nullptr;
   bool read_only = false;
   bool weak = false;
+  // Nothing can write to this memory any more, so a transform need not copy it.
+  bool frozen = false;
   // Of a traced tensor: its node in the graph, which `owner` holds.
   int node = -1;
+  // Of a tensor that is not dense: what stands for its elements, which `owner` holds. It has no data and no node.
+  const Encoding* encoding = nullptr;
   // The memory is one of these: another's, kept alive by `owner`; this tensor's own; or a weak scalar's value.
   std::shared_ptr<const void> owner;
   Allocation allocation;
@@ -27,6 +33,10 @@ struct TensorState {
 
 // Refuses an undefined tensor.
 const TensorState& state_of(const Tensor& tensor);
+
+// Refuses one that is not dense too.
+const TensorState& dense_state_of(const Tensor& tensor);
+[[noreturn]] void refuse_encoded(const Tensor& tensor);
 
 // A tensor with new memory. The layout is dense, and has passed check_shape.
 Tensor allocate_tensor(const Layout& layout, Device device, Allocator& allocator);

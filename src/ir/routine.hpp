@@ -30,7 +30,15 @@ namespace suanzi {
      whether an a that is not finite, or has a pivot of exactly 0, throws invalid_argument. Otherwise that x is NaN. */ \
   X(solve) \
   \
-  X(sparse_matmul)
+  /* A CSR matrix [m, k] times a dense one. Operands: offsets [m + 1] of int64, columns [count] of int32 or int64, \
+     values [count] and dense [k, n]. Row i has the entries from offsets[i] up to offsets[i + 1]. The first two are \
+     valid, and contiguous along their last axis. The others have the dtype of the result [m, n]: float32, float64 \
+     or their complex, or on the CPU int64. Attribute, 1 on the CPU only: whether the matrix is transposed, so that \
+     dense is [m, n] and the result [k, n]. */ \
+  X(sparse_matmul) \
+  /* On the CPU only. For each entry (i, j) of such a matrix, the sum of left[i, :] * right[j, :]. Operands: offsets, \
+     columns, left [m, n] and right [k, n]. Result: [count]. */ \
+  X(sampled_matmul)
 // clang-format on
 
 // Below 1, so that rounding does not choose between the equal entries that symmetry gives an eigenvector.

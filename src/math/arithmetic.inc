@@ -118,6 +118,17 @@ SUANZI_FORMULA V clip(V x, V low, V high) {
   return minimum(maximum(x, low), high);
 }
 
+// NaN gets the code of zero.
+template <class V>
+SUANZI_FORMULA V quantize(V x, V scale, V zero_point) {
+  return select(is_nan(x), zero_point, round_even(x / scale) + zero_point);
+}
+
+template <class V>
+SUANZI_FORMULA V dequantize(V code, V scale, V zero_point) {
+  return (code - zero_point) * scale;
+}
+
 template <class V>
 SUANZI_FORMULA auto isnan(V x) {
   return is_nan(x);

@@ -85,6 +85,8 @@ enum class Result : uint8_t { same, boolean, real, complex };
   X(sum_of_products, 4, kFloat, same) /* the same of a, b plus that of c, d */            \
   X(where, 3, kAnyKind, same)                                                             \
   X(clip, 3, kRealNumber, same) /* x, low, high */                                        \
+  X(quantize, 3, kFloat, same) /* x, scale, zero point: the code, not yet saturated */    \
+  X(dequantize, 3, kFloat, same) /* code, scale, zero point */                            \
   X(random_bits, 3, kInteger, same) /* counter, stream, key; uint64 only */               \
   X(scaled_elu, 4, kFloat, same) /* x, alpha, scale, input_scale */                       \
   X(power, 4, kFloat, same) /* x, power, scale, shift: Power's general branches */

@@ -26,7 +26,7 @@ Tensor activate(Call& call, const Tensor& x, const Tensor& out, bool in_float64,
     const DType wide = in_float64 ? DType::float64 : compute_type(x.dtype());
     return ir::cast(body(convert(x, wide), convert(traced, wide)...), x.dtype());
   };
-  return call.attr(in_float64).like_inputs().into(out).run(checked, x, Tensor(parameters)...);
+  return call.attr(in_float64).elementwise().into(out).run(checked, x, Tensor(parameters)...);
 }
 
 Tensor general_elu(std::string_view name, const Tensor& x, double alpha, double scale, double input_scale,
@@ -106,7 +106,7 @@ Tensor threshold(const Tensor& x, const Tensor& limit, const Tensor& value, cons
     require_kinds("value", value.dtype(), kOrdered);
     return where(less_equal(x, limit), convert(value, x.dtype()), x);
   };
-  return Call("threshold").like_inputs().into(out).run(body, x, limit, value);
+  return Call("threshold").elementwise().into(out).run(body, x, limit, value);
 }
 
 }  // namespace suanzi

@@ -23,6 +23,9 @@ class Plan;
 // run, on traced stand-ins for the inputs. So checks of dtypes and shapes go in the body, where they cost nothing on a
 // hit, and checks of values go before it. Whatever else steers the body must be given to attr(), and the body may use
 // no tensor but its arguments. Weak scalars among the inputs are run-time parameters: a new value needs no new plan.
+//
+// A body need not know of sparse, quantised or string inputs. It gets the dense value of the first two, and the last
+// are refused. An operator that can do better says so with elementwise() or if_encoded().
 class Call {
  public:
   using Body = FunctionRef<Tensor(std::span<const Tensor>)>;
@@ -60,6 +63,18 @@ class Call {
     like_inputs_ = true;
     return *this;
   }
+  // Says that each element of the result depends on the broadcast inputs' elements at its own index alone, so that a
+  // sparse input may stay sparse. It implies like_inputs().
+  Call& elementwise() {
+    is_elementwise_ = true;
+    return like_inputs();
+  }
+  // `shortcut` is tried first when some input is not dense, and must outlive the call. Its result, unless undefined,
+  // is the operator's. It may leave `out` to the call.
+  Call& if_encoded(FunctionRef<Tensor()> shortcut) {
+    shortcut_ = shortcut;
+    return *this;
+  }
 
   template <class Function, std::same_as<Tensor>... Inputs>
   Tensor run(const Function& body, const Inputs&... inputs) {
@@ -79,6 +94,7 @@ class Call {
   using Inputs = std::span<const Tensor* const>;
 
   Tensor run_pointers(Inputs inputs, Body body);
+  Tensor run_encoded(Inputs inputs, Body body) const;
   Tensor record(Inputs inputs, Body body) const;
   std::shared_ptr<const Plan> find_plan(Inputs inputs, Body body);
   std::shared_ptr<const Plan> make_plan(Inputs inputs, Body body) const;
@@ -87,6 +103,8 @@ class Call {
   const Tensor* out_ = nullptr;
   Device device_;
   bool like_inputs_ = false;
+  bool is_elementwise_ = false;
+  std::optional<FunctionRef<Tensor()>> shortcut_;
   SmallVector<uint64_t, 64> key_;
 };
 

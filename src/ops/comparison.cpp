@@ -77,7 +77,7 @@ Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b, const Te
     const Tensor mask = convert(condition, DType::boolean);
     return ir::cast(ir::elementwise(Opcode::where, {mask, convert(a, wide), convert(b, wide)}), dtype);
   };
-  return Call("where").like_inputs().into(out).run(body, condition, a, b);
+  return Call("where").elementwise().into(out).run(body, condition, a, b);
 }
 
 }  // namespace suanzi

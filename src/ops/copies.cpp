@@ -32,7 +32,7 @@ Tensor copy(const Tensor& x, const Tensor& out) {
 }
 
 Tensor astype(const Tensor& x, DType dtype, const Tensor& out) {
-  return Call("astype").attr(dtype).like_inputs().into(out).run([&](const Tensor& x) { return ir::cast(x, dtype); }, x);
+  return Call("astype").attr(dtype).elementwise().into(out).run([&](const Tensor& x) { return ir::cast(x, dtype); }, x);
 }
 
 Tensor concat(std::span<const Tensor> parts, int64_t axis, const Tensor& out) {

@@ -18,6 +18,7 @@ inline uint64_t word_of(Device device) {
 inline void describe(const Tensor& tensor, PlanKey& key) {
   const TensorState& state = state_of(tensor);
   if (state.node >= 0) ir::refuse_escaped();
+  if (state.encoding != nullptr) refuse_encoded(tensor);
   const auto& [dtype, shape, strides] = state.layout;
   uint64_t* word = key.grow_by(1 + 2 * shape.size());
   *word++ =

@@ -17,7 +17,7 @@ Tensor pointwise(std::string_view name, unsigned kinds, const Tensor& out, const
     require_kinds(sizeof...(traced) == 1 ? "x" : "the operands' common dtype", dtype, kinds);
     return body(dtype, traced...);
   };
-  return Call(name).like_inputs().into(out).run(checked, operands...);
+  return Call(name).elementwise().into(out).run(checked, operands...);
 }
 
 // An operator that is one formula. Where that is for floats, bool and integers are taken as float64.

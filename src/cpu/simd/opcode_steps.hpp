@@ -59,8 +59,9 @@ constexpr size_t interleaving(Opcode opcode, DType dtype) {
 template <Opcode kOpcode, DType kDType>
 struct OpcodeFormula : Named<kOpcode> {
   static constexpr bool kHasParameters =
-      HWY_NATIVE_FMA && is_one_of(kOpcode, Opcode::celu, Opcode::scaled_elu, Opcode::power, Opcode::pow,
-                                  Opcode::floor_divide, Opcode::remainder, Opcode::random_bits);
+      HWY_NATIVE_FMA &&
+      is_one_of(kOpcode, Opcode::celu, Opcode::scaled_elu, Opcode::power, Opcode::pow, Opcode::floor_divide,
+                Opcode::remainder, Opcode::random_bits, Opcode::quantize, Opcode::dequantize);
 
   template <class V>
   static SUANZI_FORMULA V operand(V value) {
