@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <list>
-#include <mutex>
 
 #include "autodiff/stage.hpp"
 #include "core/fail.hpp"
+#include "core/recent.hpp"
 #include "ir/primitives.hpp"
 
 namespace suanzi {
@@ -12,34 +11,6 @@ namespace {
 bool is_like(const Tensor& a, const Tensor& b) {
   return a.dtype() == b.dtype() && a.shape() == b.shape() && a.device() == b.device() && a.is_weak() == b.is_weak();
 }
-
-// The latest few values, for many threads. They are made outside the lock, as making one may run the caller's code.
-template <class Value>
-class Recent {
- public:
-  explicit Recent(size_t limit) : limit_(limit) {}
-
-  template <class Matches, class Make>
-  Value find_or_make(const Matches& matches, const Make& make) {
-    {
-      const std::lock_guard lock(mutex_);
-      if (const auto found = std::find_if(values_.begin(), values_.end(), matches); found != values_.end()) {
-        values_.splice(values_.begin(), values_, found);
-        return *found;
-      }
-    }
-    std::list<Value> moving{make()};
-    const std::lock_guard lock(mutex_);
-    values_.splice(values_.begin(), moving);
-    if (values_.size() > limit_) moving.splice(moving.begin(), values_, std::prev(values_.end()));
-    return values_.front();
-  }
-
- private:
-  const size_t limit_;
-  std::mutex mutex_;
-  std::list<Value> values_;
-};
 
 }  // namespace
 

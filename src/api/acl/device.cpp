@@ -39,18 +39,6 @@ DeviceType chosen_type() {
   return type;
 }
 
-Device device_numbered(int32_t id) {
-  const int count = device_count(chosen_type());
-  if (count == 0) {
-    throw RuntimeError(ACL_ERROR_RT_NO_DEVICE, ErrorKind::device, "SUANZI_DEVICE is cuda, but no GPU can be used");
-  }
-  if (id < 0 || id >= count) {
-    throw RuntimeError(ACL_ERROR_RT_INVALID_DEVICEID, ErrorKind::invalid_argument,
-                       text_of("deviceId is ", id, "; allowed: 0 to ", count - 1));
-  }
-  return {chosen_type(), id};
-}
-
 aclrtContext create_context(Device device, bool is_default) {
   auto context = HandleTable<Context>::create();
   *context = {device.index, is_default};
@@ -89,6 +77,18 @@ const char* soc_name(Device device) {
 }
 
 }  // namespace
+
+Device device_numbered(int32_t id) {
+  const int count = device_count(chosen_type());
+  if (count == 0) {
+    throw RuntimeError(ACL_ERROR_RT_NO_DEVICE, ErrorKind::device, "SUANZI_DEVICE is cuda, but no GPU can be used");
+  }
+  if (id < 0 || id >= count) {
+    throw RuntimeError(ACL_ERROR_RT_INVALID_DEVICEID, ErrorKind::invalid_argument,
+                       text_of("deviceId is ", id, "; allowed: 0 to ", count - 1));
+  }
+  return {chosen_type(), id};
+}
 
 Device current_device() { return {chosen_type(), current.device_index}; }
 Device present_device() { return device_numbered(current.device_index); }

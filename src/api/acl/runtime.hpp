@@ -11,6 +11,8 @@ namespace suanzi::acl {
 Device current_device();
 // The same, refused unless it is there.
 Device present_device();
+// Any device of that type, refused likewise.
+Device device_numbered(int32_t id);
 
 // A stream as its back end knows it.
 struct Queue {
