@@ -1,4 +1,4 @@
-# The component `library`: headers, libraries under the names that aclnn programs expect, and ways to find them.
+# The component `library`: headers, libraries under the names that aclnn and GE programs expect, and ways to find them.
 include(CMakePackageConfigHelpers)
 
 set(generated ${PROJECT_BINARY_DIR}/install)
@@ -8,7 +8,9 @@ set(operator_headers
   abs add angle_v2 batch_matmul cast cat celu complex constant_pad_nd copy cos div einsum elu exp expand fill_scalar log
   matmul mean mm mul neg permute polar pow pow_tensor_tensor real reduce_sum reflection_pad1d reflection_pad2d
   reflection_pad3d relu replication_pad1d replication_pad2d replication_pad3d s_where sigmoid sign sin slice sqrt sub
-  tanh threshold uniform zero)
+  tanh threshold uniform zero
+  elu_backward reflection_pad1d_backward reflection_pad2d_backward reflection_pad3d_backward sigmoid_backward
+  tanh_backward)
 foreach(name IN LISTS operator_headers)
   file(CONFIGURE OUTPUT ${generated}/include/aclnnop/aclnn_${name}.h CONTENT "#include \"aclnn_ops.h\"\n")
   file(CONFIGURE OUTPUT ${generated}/include/aclnnop/level2/aclnn_${name}.h CONTENT "#include \"../aclnn_ops.h\"\n")
@@ -21,7 +23,7 @@ find_package(hwy REQUIRED)
 install(IMPORTED_RUNTIME_ARTIFACTS hwy::hwy LIBRARY DESTINATION lib64 COMPONENT library)
 
 # Links, so that a process holds one engine whichever names it links or opens.
-foreach(name ascendcl nnopbase opapi acl_op_compiler)
+foreach(name ascendcl nnopbase opapi acl_op_compiler graph ge_runner)
   file(CREATE_LINK libsuanzi.so.${PROJECT_VERSION_MAJOR} ${generated}/lib${name}.so SYMBOLIC)
   install(FILES ${generated}/lib${name}.so DESTINATION lib64 COMPONENT library)
 endforeach()

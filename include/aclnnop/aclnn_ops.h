@@ -103,4 +103,17 @@ ACLNN_OPERATOR(aclnnInplaceFillScalar, aclTensor* selfRef, const aclScalar* valu
 // From `from` up to, but without, `to`. Each pair of seed and offset names its own sequence.
 ACLNN_OPERATOR(aclnnInplaceUniform, aclTensor* selfRef, double from, double to, uint64_t seed, uint64_t offset);
 
+// Each gives the gradient of an operator's input from that of its result. `selfOrResult` is ELU's result if `isResult`,
+// and then alpha and inputScale may not be negative. The paddings use only the dtype and shape of `self`.
+ACLNN_OPERATOR(aclnnEluBackward, const aclTensor* gradOutput, const aclScalar* alpha, const aclScalar* scale,
+               const aclScalar* inputScale, bool isResult, const aclTensor* selfOrResult, aclTensor* gradInput);
+ACLNN_OPERATOR(aclnnTanhBackward, const aclTensor* gradOutput, const aclTensor* output, aclTensor* gradInput);
+ACLNN_OPERATOR(aclnnSigmoidBackward, const aclTensor* gradOutput, const aclTensor* output, aclTensor* gradInput);
+ACLNN_OPERATOR(aclnnReflectionPad1dBackward, const aclTensor* gradOutput, const aclTensor* self,
+               const aclIntArray* padding, aclTensor* gradInput);
+ACLNN_OPERATOR(aclnnReflectionPad2dBackward, const aclTensor* gradOutput, const aclTensor* self,
+               const aclIntArray* padding, aclTensor* gradInput);
+ACLNN_OPERATOR(aclnnReflectionPad3dBackward, const aclTensor* gradOutput, const aclTensor* self,
+               const aclIntArray* padding, aclTensor* gradInput);
+
 #undef ACLNN_OPERATOR

@@ -312,3 +312,83 @@ SUANZI_C_API suanzi_status suanzi_matmul(suanzi_tensor a, suanzi_tensor b, suanz
 SUANZI_C_API suanzi_status suanzi_matrix_power(suanzi_tensor x, int64_t n, suanzi_tensor* out);
 SUANZI_C_API suanzi_status suanzi_einsum(const char* equation, const suanzi_tensor* operands, int count,
                                          suanzi_tensor* out);
+
+// ---- Backward calls. Each takes the gradient of the forward call's result and then that call's arguments, and gives
+// each input's gradient, summed to the input's shape. Tensors are of a float or complex dtype. A complex gradient is
+// d/dx + i d/dy. Of an input that its gradient does not depend on, only the dtype and shape are read.
+
+// A null output is a gradient that is not wanted, and is not computed.
+SUANZI_C_API suanzi_status suanzi_add_backward(suanzi_tensor gradient, suanzi_tensor a, suanzi_tensor b,
+                                               suanzi_tensor* a_gradient, suanzi_tensor* b_gradient);
+SUANZI_C_API suanzi_status suanzi_subtract_backward(suanzi_tensor gradient, suanzi_tensor a, suanzi_tensor b,
+                                                    suanzi_tensor* a_gradient, suanzi_tensor* b_gradient);
+SUANZI_C_API suanzi_status suanzi_multiply_backward(suanzi_tensor gradient, suanzi_tensor a, suanzi_tensor b,
+                                                    suanzi_tensor* a_gradient, suanzi_tensor* b_gradient);
+SUANZI_C_API suanzi_status suanzi_divide_backward(suanzi_tensor gradient, suanzi_tensor a, suanzi_tensor b,
+                                                  suanzi_tensor* a_gradient, suanzi_tensor* b_gradient);
+SUANZI_C_API suanzi_status suanzi_matmul_backward(suanzi_tensor gradient, suanzi_tensor a, suanzi_tensor b,
+                                                  suanzi_tensor* a_gradient, suanzi_tensor* b_gradient);
+SUANZI_C_API suanzi_status suanzi_scale_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor scale,
+                                                 suanzi_tensor bias, suanzi_tensor* x_gradient,
+                                                 suanzi_tensor* scale_gradient, suanzi_tensor* bias_gradient);
+// These two take the forward call's result, y, in place of its input.
+SUANZI_C_API suanzi_status suanzi_tanh_backward(suanzi_tensor gradient, suanzi_tensor y, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_sigmoid_backward(suanzi_tensor gradient, suanzi_tensor y, suanzi_tensor* out);
+
+SUANZI_C_API suanzi_status suanzi_sin_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_cos_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_matrix_power_backward(suanzi_tensor gradient, suanzi_tensor x, int64_t n,
+                                                        suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_copy_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+// For these three the forward call's dtype or shape is the gradient's.
+SUANZI_C_API suanzi_status suanzi_astype_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_broadcast_to_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_reshape_backward(suanzi_tensor gradient, suanzi_tensor x, suanzi_tensor* out);
+
+SUANZI_C_API suanzi_status suanzi_squeeze_backward(suanzi_tensor gradient, suanzi_tensor x, const int64_t* axes,
+                                                   int count, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_expand_dims_backward(suanzi_tensor gradient, suanzi_tensor x, int64_t axis,
+                                                       suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_permute_dims_backward(suanzi_tensor gradient, suanzi_tensor x, const int64_t* axes,
+                                                        int rank, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_slice_backward(suanzi_tensor gradient, suanzi_tensor x, const int64_t* begin,
+                                                 const int64_t* size, const int64_t* step, int rank,
+                                                 suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_sum_backward(suanzi_tensor gradient, suanzi_tensor x, const int64_t* axes, int count,
+                                               bool keepdims, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_mean_backward(suanzi_tensor gradient, suanzi_tensor x, const int64_t* axes, int count,
+                                                bool keepdims, suanzi_tensor* out);
+// Gives `count` tensors.
+SUANZI_C_API suanzi_status suanzi_concat_backward(suanzi_tensor gradient, const suanzi_tensor* parts, int count,
+                                                  int64_t axis, suanzi_tensor* out);
+
+// ---- Lazy Jacobians and Hessians, whose entries are computed when they are indexed, and then kept.
+
+typedef struct suanzi_opaque_derivative* suanzi_derivative;
+
+// A function to differentiate, written with this header's operators. It is called once, on a tensor that records what
+// is done to it, and that cannot be read or assigned to. It puts its result in *y, and any auxiliary tensors in `aux`.
+// Suanzi then destroys x and those handles, also if it fails. Its other handles are its own to destroy.
+typedef suanzi_status (*suanzi_function)(suanzi_tensor x, void* context, suanzi_tensor* y, suanzi_tensor* aux);
+
+// A Jacobian has y's shape and then x's, and a Hessian has y's and then x's twice. They copy x and whatever else f
+// reads. f gives `aux_count` auxiliary tensors, which are not differentiated. If x and y are both complex,
+// `holomorphic` must say that f'(z) exists. If f fails, its status is returned.
+SUANZI_C_API suanzi_status suanzi_jacobian(suanzi_function f, void* context, suanzi_tensor x, int aux_count,
+                                           bool holomorphic, suanzi_derivative* out);
+SUANZI_C_API suanzi_status suanzi_hessian(suanzi_function f, void* context, suanzi_tensor x, int aux_count,
+                                          bool holomorphic, suanzi_derivative* out);
+// Destroying null does nothing.
+SUANZI_C_API suanzi_status suanzi_derivative_destroy(suanzi_derivative derivative);
+// Takes integers, ranges and an ellipsis; with no subscripts it gives every entry. A row costs one reverse pass and a
+// column one forward pass, and whichever the subscripts need fewer of are computed.
+SUANZI_C_API suanzi_status suanzi_derivative_index(suanzi_derivative derivative, const suanzi_subscript* subscripts,
+                                                   int count, suanzi_tensor* out);
+// f(x), and one of its auxiliary tensors.
+SUANZI_C_API suanzi_status suanzi_derivative_value(suanzi_derivative derivative, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_derivative_aux(suanzi_derivative derivative, int position, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_derivative_get_dtype(suanzi_derivative derivative, suanzi_dtype* dtype);
+SUANZI_C_API suanzi_status suanzi_derivative_get_rank(suanzi_derivative derivative, int* rank);
+SUANZI_C_API suanzi_status suanzi_derivative_get_shape(suanzi_derivative derivative, int capacity, int64_t* shape);
+// The rows and columns that have been computed so far.
+SUANZI_C_API suanzi_status suanzi_derivative_get_passes(suanzi_derivative derivative, int64_t* passes);

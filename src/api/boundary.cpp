@@ -8,10 +8,12 @@ namespace {
 
 // A fixed buffer, so that running out of memory can be reported too. Longer messages are cut.
 thread_local char message[1024];
+thread_local uint64_t failures;
 
 ErrorKind keep(ErrorKind kind, std::string_view function, std::string_view cause) {
   std::snprintf(message, sizeof message, "%.*s: %.*s", static_cast<int>(function.size()), function.data(),
                 static_cast<int>(cause.size()), cause.data());
+  ++failures;
   return kind;
 }
 
@@ -34,5 +36,6 @@ ErrorKind record_failure(std::string_view function) noexcept {
 }
 
 const char* recent_message() noexcept { return message; }
+uint64_t failure_count() noexcept { return failures; }
 
 }  // namespace suanzi::api

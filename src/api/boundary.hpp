@@ -12,6 +12,8 @@ namespace suanzi::api {
 ErrorKind record_failure(std::string_view function) noexcept;
 // The calling thread's latest message, or an empty one.
 const char* recent_message() noexcept;
+// How many messages it has had.
+uint64_t failure_count() noexcept;
 
 // Runs `body`. Success is 0 in every interface; `status_of` is called while the exception is still being handled.
 template <class Status, class Body>

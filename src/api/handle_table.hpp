@@ -24,6 +24,7 @@ enum class HandleType : uint8_t {
   scalar_list,
   executor,
   standard_tensor,
+  standard_derivative,
 };
 
 // The objects behind one type of opaque handle. A handle is a slot's number and generation, and slots are never freed,

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numbers>
 
 #include "autodiff/sweeps.hpp"
@@ -106,6 +107,13 @@ Tensor activation_tangent(Opcode opcode, const Tensors& x, const Tensor& tangent
 Tensor slope_from_result(Opcode opcode, const Tensor& y) {
   if (opcode == Opcode::sigmoid) return y * (1 - y);
   return is_complex(y) ? 1 - square(y) : compute(Opcode::one_minus_square, y.dtype(), {y});
+}
+
+Tensor elu_slope_from_result(const Tensor& y, double alpha, double scale, double input_scale) {
+  const bool is_step = !std::isfinite(alpha) || !std::isfinite(input_scale);
+  const Tensor curve = is_step ? convert(0, y.dtype()) : y + alpha * scale;
+  return where(scale < 0 ? less(y, 0) : greater(y, 0), scale,
+               is_step || input_scale == 1 ? curve : curve * input_scale);
 }
 
 Tensor elementwise_tangent(const Step& step) {

@@ -61,5 +61,7 @@ Tensor margin_of(const ir::Node& pad, const Dims& inner);
 
 // The derivative of tanh or sigmoid, from its result.
 Tensor slope_from_result(Opcode opcode, const Tensor& y);
+// The same for ELU, whose alpha and input_scale are not negative.
+Tensor elu_slope_from_result(const Tensor& y, double alpha, double scale, double input_scale);
 
 }  // namespace suanzi::autodiff

@@ -3,18 +3,13 @@
 #include <cmath>
 
 #include "ir/primitives.hpp"
+#include "ops/activation.hpp"
 #include "ops/call.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/elementwise.hpp"
 
 namespace suanzi {
 namespace {
-
-// Whether float32 would turn a parameter to zero or infinity, or cost it digits.
-bool needs_float64(double value) {
-  const auto narrow = static_cast<float>(value);
-  return std::isfinite(value) && narrow != value && !std::isnormal(narrow);
-}
 
 // Runs `body` on x and the parameters in the type that x computes in, or in float64, and rounds to x's dtype.
 template <class Body, class... Parameters>

@@ -1,6 +1,8 @@
 // The little that the C tests need of a framework. Tensors that these make are destroyed by destroy_all().
 #pragma once
 
+#include <string.h>
+
 #include "suanzi/suanzi.h"
 
 #define COUNT_OF(type, ...) (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type))
@@ -21,6 +23,19 @@
 #define EXPECT(tensor, ...) check(holds(tensor, __VA_ARGS__), #tensor, __FILE__, __LINE__)
 #define VECTOR(...) tensor(INTS(COUNT_OF(double, __VA_ARGS__)), VALUES(__VA_ARGS__))
 
+// Has destroy_all() destroy a tensor, and gives it.
+#define KEEP(x) (latest = x, result_of(SUANZI_STATUS_SUCCESS, #x, __FILE__, __LINE__))
+
+// The call gives that status and a message with `cause` in it, and leaves its output alone.
+#define REFUSED(status, cause, name, ...)                                                                 \
+  do {                                                                                                    \
+    suanzi_tensor out = NULL;                                                                             \
+    const suanzi_status given = suanzi_##name(__VA_ARGS__, &out);                                         \
+    CHECK(given == SUANZI_STATUS_##status && out == NULL);                                                \
+    CHECK(strcmp(suanzi_status_name(given), "STATUS_" #status) == 0);                                     \
+    CHECK(strstr(suanzi_error_message(), "suanzi_" #name ": ") && strstr(suanzi_error_message(), cause)); \
+  } while (0)
+
 extern _Thread_local suanzi_tensor latest;
 
 void check(bool passed, const char* what, const char* file, int line);
@@ -35,3 +50,5 @@ void test_tensors(void);
 void test_statuses(void);
 void test_elementwise(void);
 void test_operators(void);
+void test_backward(void);
+void test_derivatives(void);

@@ -4,16 +4,6 @@
 
 #include "check.h"
 
-// The call gives that status and a message with `cause` in it, and leaves its output alone.
-#define REFUSED(status, cause, name, ...)                                                                 \
-  do {                                                                                                    \
-    suanzi_tensor out = NULL;                                                                             \
-    const suanzi_status given = suanzi_##name(__VA_ARGS__, &out);                                         \
-    CHECK(given == SUANZI_STATUS_##status && out == NULL);                                                \
-    CHECK(strcmp(suanzi_status_name(given), "STATUS_" #status) == 0);                                     \
-    CHECK(strstr(suanzi_error_message(), "suanzi_" #name ": ") && strstr(suanzi_error_message(), cause)); \
-  } while (0)
-
 static void type_mismatch(suanzi_tensor x) {
   suanzi_tensor narrow = GET(astype, x, SUANZI_FLOAT32), integers = GET(astype, x, SUANZI_INT32);
   REFUSED(TYPE_MISMATCH, "b is float32, but must be float64", add, x, narrow);

@@ -55,6 +55,33 @@ int main(void) {
 }
 """
 
+# Includes the headers without their folders, and goes through the overloads for std::string.
+GRAPH_CLIENT = r"""
+#include <iostream>
+#include "all_ops.h"
+#include "ge_api.h"
+#include "graph.h"
+#include "types.h"
+
+int main() {
+  const std::map<std::string, std::string> options = {{"ge.exec.deviceId", "0"}};
+  if (ge::GEInitialize(options) != ge::SUCCESS) return std::cout << ge::GEGetErrorMsg(), 0;
+  const int32_t widths[] = {1, 2};
+  const uint8_t text[] = {'a', 'b', 'c'};
+  const ge::TensorDesc pair(ge::Shape({1, 2}), ge::FORMAT_ND, ge::DT_INT32);
+  auto x = ge::op::Data("x" + std::to_string(1));
+  auto paddings = ge::op::Const().set_attr_value(ge::Tensor(pair, reinterpret_cast<const uint8_t*>(widths), 8));
+  auto y = ge::op::MirrorPad().set_input_x(x).set_input_paddings(paddings).set_attr_mode(std::string("REFLECT"));
+  ge::Graph graph(std::string("graph"));
+  ge::Session session(options);
+  std::vector<ge::Tensor> in = {ge::Tensor(ge::TensorDesc(ge::Shape({3}), ge::FORMAT_ND, ge::DT_UINT8), text, 3)}, out;
+  if (session.AddGraph(1, graph.SetInputs({x}).SetOutputs({y}), options) || session.RunGraph(1, in, out)) return 1;
+  std::cout << x.GetName() << " " << y.get_attr_mode() << " " << std::string(out[0].GetData(), out[0].GetData() + 6);
+  session.RunGraph(2, in, out);
+  std::cout << " " << ge::GEGetErrorMsg();
+}
+"""
+
 
 def run(*command, stdin=None, **variables):
     environment = {"PATH": os.defpath} | {name: str(value) for name, value in variables.items()}
@@ -71,9 +98,9 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def build(prefix, folder, language, source, libraries=ACL_LIBRARIES):
+def build(prefix, folder, language, source, libraries=ACL_LIBRARIES, options=()):
     flags = [f"-I{prefix}/include", f"-L{prefix}/lib64", f"-Wl,-rpath,{prefix}/lib64", *(f"-l{x}" for x in libraries)]
-    run(*LANGUAGES[language], *STRICT, "-", "-o", folder / "client", *flags, stdin=source)
+    run(*LANGUAGES[language], *STRICT, *options, "-", "-o", folder / "client", *flags, stdin=source)
     return folder / "client"
 
 
@@ -88,7 +115,9 @@ def test_a_client_links_by_the_acl_names(prefix, tmp_path, language):
 @pytest.mark.parametrize("folder", ["", "acl", "aclnn", "aclnnop"])
 def test_every_header_compiles_under_each_search_path(prefix, language, folder):
     path = prefix / "include" / folder
-    source = "".join(f'#include "{header.relative_to(path)}"\n' for header in sorted(path.rglob("*.h"), reverse=True))
+    headers = [header.relative_to(path) for header in sorted(path.rglob("*.h"), reverse=True)]
+    usable = [header for header in headers if language == "c++" or header.parts[0] not in ("ge", "graph", "all_ops.h")]
+    source = "".join(f'#include "{header}"\n' for header in usable)
     assert source
     run(*LANGUAGES[language], *STRICT, "-fsyntax-only", f"-I{path}", "-", stdin=source)
 
@@ -96,7 +125,7 @@ def test_every_header_compiles_under_each_search_path(prefix, language, folder):
 def test_every_declared_function_is_exported(prefix):
     source = '#include "acl/acl.h"\n#include "aclnnop/aclnn_ops.h"\n#include "suanzi/suanzi.h"\n'
     expanded = run(*LANGUAGES["c"], "-E", f"-I{prefix}/include", "-", stdin=source)
-    names = set(re.findall(r"\b((?:[aA]cl|suanzi_)\w+) *\(", expanded))
+    names = set(re.findall(r"\b((?:[aA]cl|suanzi_)\w+) *\((?!\*)", expanded))
     assert {"aclrtMalloc", "aclnnEluGetWorkspaceSize", "AclSetTensorAddr", "suanzi_tanh"} <= names
     library = ctypes.CDLL(prefix / "lib64/libopapi.so")
     assert [name for name in names if not hasattr(library, name)] == []
@@ -123,6 +152,25 @@ def test_the_aclnn_example(prefix, tmp_path):
     printed = run(build(prefix, tmp_path, "c++", (ROOT / "examples/aclnn_elu.cpp").read_text())).splitlines()
     assert printed[2].split() == ["elu(x)", "-0.864665", "-0.632121", "0", "1"]
     assert printed[3].split()[-7:] == ["0", "-1", "-2", "-1", "0", "1", "0"]
+
+
+@pytest.mark.parametrize("abi", [0, 1])
+def test_a_graph_client_links_under_either_string_abi(prefix, tmp_path, abi):
+    options = [f"-D_GLIBCXX_USE_CXX11_ABI={abi}", f"-I{prefix}/include/ge", f"-I{prefix}/include/graph"]
+    client = build(prefix, tmp_path, "c++", GRAPH_CLIENT, ["graph", "ge_runner"], options)
+    assert run(client) == "x1 REFLECT babcba RunGraph: the session has no graph 2"
+    assert run(client, SUANZI_DEVICE="npu") == 'GEInitialize: SUANZI_DEVICE is "npu"; allowed: cpu, cuda'
+
+
+def test_no_exported_graph_function_depends_on_the_string_abi(prefix):
+    symbols = [line for line in run("nm", "-DC", prefix / "lib64/libgraph.so").splitlines() if " T ge::" in line]
+    assert len(symbols) > 20
+    assert [line for line in symbols if "cxx11" in line or "std::string" in line] == []
+
+
+def test_the_graph_example(prefix, tmp_path):
+    example = build(prefix, tmp_path, "c++", (ROOT / "examples/ge_power.cpp").read_text(), ["graph", "ge_runner"])
+    assert run(example) == "-1 -> -0.632121\n0 -> 1\n1 -> 27\n0.5 -> 8\n"
 
 
 @pytest.mark.skipif(not shutil.which("pkg-config", path=os.defpath), reason="pkg-config is not installed")

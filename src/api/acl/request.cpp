@@ -86,8 +86,8 @@ Request& Request::input(const Scalar& scalar) {
   return *this;
 }
 
-Request& Request::out(const aclTensor* tensor, EnumSet types) {
-  out_ = operand(in_place_ ? "selfRef" : "out", tensor, types);
+Request& Request::out(const char* name, const aclTensor* tensor, EnumSet types) {
+  out_ = operand(name, tensor, types);
   return *this;
 }
 
@@ -128,7 +128,8 @@ void Request::check() const {
   };
   const auto require_same = [&](const char* what, auto first, auto out) {
     if (first != out) {
-      fail(ErrorKind::type_mismatch, "out has ", what, " ", name_of(out), ", but must have self's, ", name_of(first));
+      fail(ErrorKind::type_mismatch, out_.name, " has ", what, " ", name_of(out), ", but must have ", inputs_[0].name,
+           "'s, ", name_of(first));
     }
   };
   if (type_fault_.name != nullptr) refuse_type(type_fault_.name, type_fault_.type, type_fault_.allowed);

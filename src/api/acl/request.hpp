@@ -28,7 +28,8 @@ class Request {
   // A scalar input is a run-time parameter, so its value is no part of the plan.
   Request& input(const char* name, const aclScalar* scalar, EnumSet types) { return input(value(name, scalar, types)); }
   Request& input(const Scalar& scalar);
-  Request& out(const aclTensor* tensor, EnumSet types);
+  Request& out(const char* name, const aclTensor* tensor, EnumSet types);
+  Request& out(const aclTensor* tensor, EnumSet types) { return out(in_place_ ? "selfRef" : "out", tensor, types); }
 
   // Requires that out has the first input's dtype, or its format.
   Request& same_type() { return same_type_ = true, *this; }

@@ -22,6 +22,24 @@ using Handles = api::HandleTable<Held>;
   fail(ErrorKind::uninitialized, name, handle == nullptr ? " is null" : " has been destroyed, or is not a tensor");
 }
 
+Index index_of(const suanzi_subscript& subscript) {
+  require_enumerator("a subscript's kind", subscript.kind, SUANZI_SUBSCRIPT_TENSOR);
+  switch (subscript.kind) {
+    case SUANZI_SUBSCRIPT_ALL:
+      return Slice{};
+    case SUANZI_SUBSCRIPT_INTEGER:
+      return subscript.start;
+    case SUANZI_SUBSCRIPT_RANGE:
+      return Slice{subscript.start, subscript.stop, subscript.step};
+    case SUANZI_SUBSCRIPT_NEW_AXIS:
+      return NewAxis{};
+    case SUANZI_SUBSCRIPT_ELLIPSIS:
+      return Ellipsis{};
+    default:
+      return tensor_of("a subscript's tensor", subscript.tensor);
+  }
+}
+
 }  // namespace
 
 suanzi_status status_of(ErrorKind kind) {
@@ -95,6 +113,19 @@ Device device_of(suanzi_device device) {
 
 Scalar scalar_of(const void* value, DType dtype) { return Scalar::load(dtype, not_null("value", value)); }
 
+std::vector<Index> indices_of(const suanzi_subscript* subscripts, int count) {
+  std::vector<Index> indices;
+  for (const auto& subscript : span_of("subscripts", subscripts, count)) indices.push_back(index_of(subscript));
+  return indices;
+}
+
+void write_shape(const Dims& lengths, int capacity, int64_t* shape) {
+  if (capacity < lengths.size()) {
+    fail(ErrorKind::out_of_range, "capacity is ", capacity, ", but the rank is ", lengths.size());
+  }
+  if (!lengths.empty()) std::copy(lengths.begin(), lengths.end(), not_null("shape", shape));
+}
+
 void publish(Tensor tensor, suanzi_tensor* out) {
   auto held = Handles::create();
   held->tensor = std::move(tensor);
@@ -112,8 +143,10 @@ void publish(std::span<const Tensor> tensors, suanzi_tensor* out) {
   std::copy(handles.begin(), handles.end(), out);
 }
 
+bool destroy_if_live(suanzi_tensor handle) { return Handles::destroy(handle); }
+
 void destroy(suanzi_tensor handle) {
-  if (handle != nullptr && !Handles::destroy(handle)) refuse_handle("x", handle);
+  if (handle != nullptr && !destroy_if_live(handle)) refuse_handle("x", handle);
 }
 
 }  // namespace suanzi::c

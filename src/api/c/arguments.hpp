@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "api/boundary.hpp"
+#include "suanzi/indexing.hpp"
 #include "suanzi/suanzi.h"
 #include "suanzi/tensor.hpp"
 
@@ -41,11 +42,16 @@ DType dtype_of(suanzi_dtype dtype);
 Device device_of(suanzi_device device);
 // One element of host memory.
 Scalar scalar_of(const void* value, DType dtype);
+std::vector<Index> indices_of(const suanzi_subscript* subscripts, int count);
 
+// `shape` has room for `capacity` lengths.
+void write_shape(const Dims& lengths, int capacity, int64_t* shape);
 // Writes a new handle for each, or none at all.
 void publish(std::span<const Tensor> tensors, suanzi_tensor* out);
 void publish(Tensor tensor, suanzi_tensor* out);
 void destroy(suanzi_tensor handle);
+// Whether it was live.
+bool destroy_if_live(suanzi_tensor handle);
 
 template <class Body>
 suanzi_status call(const char* function, const Body& body) {

@@ -56,30 +56,6 @@ struct Loan {
   void* context = nullptr;
 };
 
-Index index_of(const suanzi_subscript& subscript) {
-  require_enumerator("a subscript's kind", subscript.kind, SUANZI_SUBSCRIPT_TENSOR);
-  switch (subscript.kind) {
-    case SUANZI_SUBSCRIPT_ALL:
-      return Slice{};
-    case SUANZI_SUBSCRIPT_INTEGER:
-      return subscript.start;
-    case SUANZI_SUBSCRIPT_RANGE:
-      return Slice{subscript.start, subscript.stop, subscript.step};
-    case SUANZI_SUBSCRIPT_NEW_AXIS:
-      return NewAxis{};
-    case SUANZI_SUBSCRIPT_ELLIPSIS:
-      return Ellipsis{};
-    default:
-      return tensor_of("a subscript's tensor", subscript.tensor);
-  }
-}
-
-std::vector<Index> indices_of(const suanzi_subscript* subscripts, int count) {
-  std::vector<Index> indices;
-  for (const auto& subscript : span_of("subscripts", subscripts, count)) indices.push_back(index_of(subscript));
-  return indices;
-}
-
 suanzi_status update(const char* function, decltype(&at_set) apply, suanzi_tensor x, const suanzi_subscript* subscripts,
                      int count, suanzi_tensor value, suanzi_tensor* out) {
   return produce(function, out, [&] {
@@ -181,13 +157,7 @@ suanzi_status suanzi_get_layout(suanzi_tensor x, suanzi_layout* layout) {
 }
 
 suanzi_status suanzi_get_shape(suanzi_tensor x, int capacity, int64_t* shape) {
-  return call(__func__, [&] {
-    const Dims& lengths = tensor_of("x", x).shape();
-    if (capacity < lengths.size()) {
-      fail(ErrorKind::out_of_range, "capacity is ", capacity, ", but the rank is ", lengths.size());
-    }
-    if (!lengths.empty()) std::copy(lengths.begin(), lengths.end(), not_null("shape", shape));
-  });
+  return call(__func__, [&] { write_shape(tensor_of("x", x).shape(), capacity, shape); });
 }
 
 suanzi_status suanzi_read(suanzi_tensor x, const int64_t* order, size_t bytes, void* data) {
