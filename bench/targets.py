@@ -56,7 +56,7 @@ def activations() -> Iterator[Workload]:
                 skewed = replace(x, skew=16)
                 yield replace(row, name=f"{row.name}/out/unaligned", inputs={"x": skewed, "out": skewed}, code=into)
             if size in ("1K", "1M"):
-                for interface in ("aclnn", "c", "cpp"):
+                for interface in ("aclnn", "c", "cpp", "ge"):
                     yield replace(row, name=f"{row.name}/{interface}", native=f"elu_{interface}:{SIZES[size]}")
 
 
@@ -69,7 +69,30 @@ def powers() -> Iterator[Workload]:
             suanzi=f"xp.power(x, {power}, 1.5, 1.5)",
             onnx=f"{onnx} scaled = Mul(x, a) base = Add(scaled, a) result = Pow(base, p)",
         )
-        yield same_size(f"power/{power}/{size}", {"x": vector(size, low=0)}, code, target)
+        row = same_size(f"power/{power}/{size}", {"x": vector(size, low=0)}, code, target)
+        yield row
+        if power == 2.5:
+            yield replace(row, name=f"{row.name}/ge", native=f"power_ge:{SIZES[size]}")
+
+
+def backward_calls() -> Iterator[Workload]:
+    """Suanzi's Python code only checks the peers: the time is that of the compiled interface."""
+    elu = ("g * xp.exp(xp.minimum(x, 0))", "xp.ops.aten.elu_backward{}(g, 1, 1, 1, False, x{})")
+    tanh = ("g * (1 - x * x)", "xp.ops.aten.tanh_backward{}(g, x{})")
+    for size in ("1K", "1M"):
+        inputs = {"g": vector(size), "x": vector(size)}
+        for name, (formula, in_torch), interface in (
+            ("elu", elu, "aclnn"),
+            ("tanh", tanh, "aclnn"),
+            ("tanh", tanh, "c"),
+        ):
+            code = everywhere(formula, numpy=None, torch=in_torch.format("", ""))
+            row = same_size(f"backward/{name}/{size}/{interface}", inputs, code, AHEAD)
+            if interface == "aclnn":
+                into = in_torch.format(".grad_input", ", grad_input=out")
+                code = eagerly(f"out.__setitem__(..., {formula})", numpy=None, torch=into)
+                row = replace(row, inputs=inputs | {"out": vector(size)}, code=code)
+            yield replace(row, native=f"{name}_backward_{interface}:{SIZES[size]}")
 
 
 def reflections() -> Iterator[Workload]:
@@ -147,5 +170,5 @@ def products() -> Iterator[Workload]:
 
 
 def workloads(seed: int) -> Iterator[Workload]:
-    for family in (activations, powers, reflections, memory_bound, functions, products):
+    for family in (activations, powers, backward_calls, reflections, memory_bound, functions, products):
         yield from family()

@@ -1,9 +1,11 @@
-// One operator through each of the compiled interfaces.
+// A few operators through each of the compiled interfaces.
 
 #include <stdexcept>
 
 #include "acl/acl.h"
 #include "aclnnop/aclnn_ops.h"
+#include "all_ops.h"
+#include "ge/ge_api.h"
 #include "suanzi/suanzi.h"
 #include "suanzi/suanzi.hpp"
 #include "timing.hpp"
@@ -13,48 +15,104 @@ namespace {
 
 suanzi::Tensor input(int64_t count) { return suanzi::random::uniform({count}, -4, 4, suanzi::DType::float32, 0); }
 
-void check(int status) {
+void check(int64_t status) {
   if (status != 0) throw std::runtime_error("a call failed");
 }
 
-}  // namespace
-
-double elu_through_aclnn(double seconds, int64_t count) {
-  const suanzi::Tensor x = input(count), y = input(count);
+// `phase_one` takes two inputs, a scalar 1, the output, and where to put its results.
+template <class PhaseOne>
+double through_aclnn(double seconds, int64_t count, const PhaseOne& phase_one, decltype(&aclnnElu) phase_two) {
+  const std::array memory{input(count), input(count), input(count)};
   const int64_t stride = 1;
   float unit = 1;
   aclrtStream stream = nullptr;
   check(aclrtSetDevice(0));
   check(aclrtCreateStream(&stream));
-  aclTensor* self = aclCreateTensor(&count, 1, ACL_FLOAT, &stride, 0, ACL_FORMAT_ND, &count, 1, x.data());
-  aclTensor* out = aclCreateTensor(&count, 1, ACL_FLOAT, &stride, 0, ACL_FORMAT_ND, &count, 1, y.data());
+  std::array<aclTensor*, 3> tensors;
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    tensors[i] = aclCreateTensor(&count, 1, ACL_FLOAT, &stride, 0, ACL_FORMAT_ND, &count, 1, memory[i].data());
+  }
   aclScalar* one = aclCreateScalar(&unit, ACL_FLOAT);
   const double time = microseconds(seconds, [&] {
     uint64_t workspace_size = 0;
     aclOpExecutor* executor = nullptr;
-    check(aclnnEluGetWorkspaceSize(self, one, one, one, out, &workspace_size, &executor));
-    check(aclnnElu(nullptr, workspace_size, executor, stream));
+    check(phase_one(tensors[0], tensors[1], one, tensors[2], &workspace_size, &executor));
+    check(phase_two(nullptr, workspace_size, executor, stream));
   });
-  check(aclDestroyScalar(one) | aclDestroyTensor(out) | aclDestroyTensor(self) | aclrtDestroyStream(stream));
+  for (aclTensor* tensor : tensors) check(aclDestroyTensor(tensor));
+  check(aclDestroyScalar(one) | aclrtDestroyStream(stream));
   return time;
 }
 
-double elu_through_c(double seconds, int64_t count) {
-  const suanzi::Tensor values = input(count);
-  suanzi_tensor x = nullptr;
-  check(suanzi_create(values.data(), SUANZI_FLOAT32, &count, 1, nullptr, {}, &x));
+// `function` takes two inputs and where to put its result.
+template <class Function>
+double through_c(double seconds, int64_t count, const Function& function) {
+  std::array<suanzi_tensor, 2> x{};
+  for (suanzi_tensor& each : x)
+    check(suanzi_create(input(count).data(), SUANZI_FLOAT32, &count, 1, nullptr, {}, &each));
   const double time = microseconds(seconds, [&] {
     suanzi_tensor y = nullptr;
-    check(suanzi_elu(x, 1, 1, 1, &y));
+    check(function(x[0], x[1], &y));
     check(suanzi_destroy(y));
   });
-  check(suanzi_destroy(x));
+  check(suanzi_destroy(x[0]) | suanzi_destroy(x[1]));
   return time;
+}
+
+double through_ge(double seconds, const suanzi::Tensor& values, ge::Operator node) {
+  const ge::op::Data x;
+  ge::Session session({});
+  check(session.AddGraph(0, ge::Graph().SetInputs({x}).SetOutputs({node.SetInput("x", x)})));
+  const std::vector inputs{ge::Tensor(ge::TensorDesc({values.size()}), static_cast<const uint8_t*>(values.data()),
+                                      values.size() * sizeof(float))};
+  return microseconds(seconds, [&] {
+    std::vector<ge::Tensor> outputs;
+    check(session.RunGraph(0, inputs, outputs));
+  });
+}
+
+}  // namespace
+
+double elu_through_aclnn(double seconds, int64_t count) {
+  const auto phase_one = [](aclTensor* x, aclTensor*, aclScalar* one, auto... rest) {
+    return aclnnEluGetWorkspaceSize(x, one, one, one, rest...);
+  };
+  return through_aclnn(seconds, count, phase_one, aclnnElu);
+}
+
+double elu_through_c(double seconds, int64_t count) {
+  return through_c(seconds, count,
+                   [](suanzi_tensor x, suanzi_tensor, suanzi_tensor* y) { return suanzi_elu(x, 1, 1, 1, y); });
 }
 
 double elu_through_cpp(double seconds, int64_t count) {
   const suanzi::Tensor x = input(count);
   return microseconds(seconds, [&] { suanzi::elu(x); });
+}
+
+double elu_through_ge(double seconds, int64_t count) { return through_ge(seconds, input(count), ge::op::Elu()); }
+
+double power_through_ge(double seconds, int64_t count) {
+  return through_ge(seconds, abs(input(count)),
+                    ge::op::Power().set_attr_power(2.5).set_attr_scale(1.5).set_attr_shift(1.5));
+}
+
+double elu_backward_through_aclnn(double seconds, int64_t count) {
+  const auto phase_one = [](aclTensor* gradient, aclTensor* x, aclScalar* one, auto... rest) {
+    return aclnnEluBackwardGetWorkspaceSize(gradient, one, one, one, false, x, rest...);
+  };
+  return through_aclnn(seconds, count, phase_one, aclnnEluBackward);
+}
+
+double tanh_backward_through_aclnn(double seconds, int64_t count) {
+  const auto phase_one = [](aclTensor* gradient, aclTensor* y, aclScalar*, auto... rest) {
+    return aclnnTanhBackwardGetWorkspaceSize(gradient, y, rest...);
+  };
+  return through_aclnn(seconds, count, phase_one, aclnnTanhBackward);
+}
+
+double tanh_backward_through_c(double seconds, int64_t count) {
+  return through_c(seconds, count, suanzi_tanh_backward);
 }
 
 }  // namespace bench

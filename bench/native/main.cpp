@@ -10,9 +10,17 @@
 
 int main(int count, char** arguments) {
   constexpr std::pair<std::string_view, double (*)(double, int64_t)> kRequests[] = {
-      {"copy:", bench::copy_limit},     {"read:", bench::read_limit},
-      {"flops:", bench::flops_limit},   {"elu_aclnn:", bench::elu_through_aclnn},
-      {"elu_c:", bench::elu_through_c}, {"elu_cpp:", bench::elu_through_cpp}};
+      {"copy:", bench::copy_limit},
+      {"read:", bench::read_limit},
+      {"flops:", bench::flops_limit},
+      {"elu_aclnn:", bench::elu_through_aclnn},
+      {"elu_c:", bench::elu_through_c},
+      {"elu_cpp:", bench::elu_through_cpp},
+      {"elu_ge:", bench::elu_through_ge},
+      {"power_ge:", bench::power_through_ge},
+      {"elu_backward_aclnn:", bench::elu_backward_through_aclnn},
+      {"tanh_backward_aclnn:", bench::tanh_backward_through_aclnn},
+      {"tanh_backward_c:", bench::tanh_backward_through_c}};
   for (int i = 2; i < count; ++i) {
     const std::string_view text = arguments[i];
     const auto* request = std::find_if(std::begin(kRequests), std::end(kRequests),

@@ -35,5 +35,13 @@ double flops_limit(double seconds, int64_t flops);
 double elu_through_aclnn(double seconds, int64_t count);
 double elu_through_c(double seconds, int64_t count);
 double elu_through_cpp(double seconds, int64_t count);
+double elu_through_ge(double seconds, int64_t count);
+// (1.5 x + 1.5) ^ 2.5 on `count` floats.
+double power_through_ge(double seconds, int64_t count);
+
+// Backward calls on `count` floats, into a given output through aclnn and into a new one through C.
+double elu_backward_through_aclnn(double seconds, int64_t count);
+double tanh_backward_through_aclnn(double seconds, int64_t count);
+double tanh_backward_through_c(double seconds, int64_t count);
 
 }  // namespace bench
