@@ -4,6 +4,7 @@
 #include "suanzi/complex.hpp"
 #include "suanzi/creation.hpp"
 #include "suanzi/elementwise.hpp"
+#include "suanzi/fft.hpp"
 #include "suanzi/indexing.hpp"
 #include "suanzi/lazy.hpp"
 #include "suanzi/linalg.hpp"

@@ -26,6 +26,7 @@ void add_tensor_type(const Module& module);
 void add_creation(const Module& module);
 void add_dlpack(const Module& module);
 void add_elementwise(const Module& module);
+void add_fft(const Module& submodule);
 void add_indexing(const Module& module);
 void add_linalg(const Module& module, const Module& submodule);
 void add_padding(const Module& module);

@@ -17,7 +17,8 @@ const char* forever(std::string_view text) {
 std::string_view cut(std::string_view& text, std::string_view separator) {
   size_t end = 0;
   for (int depth = 0; end < text.size() && !(depth == 0 && text.substr(end).starts_with(separator)); ++end) {
-    depth += static_cast<int>(text[end] == '[') - static_cast<int>(text[end] == ']');
+    depth +=
+        static_cast<int>(text[end] == '[' || text[end] == '(') - static_cast<int>(text[end] == ']' || text[end] == ')');
   }
   const std::string_view head = text.substr(0, end);
   text.remove_prefix(std::min(text.size(), end + separator.size()));

@@ -38,6 +38,7 @@ Ref make_module() {
   add_creation(module);
   add_dlpack(module);
   add_elementwise(module);
+  add_fft(Module(core.get(), "suanzi.fft"));
   add_indexing(module);
   add_linalg(module, Module(core.get(), "suanzi.linalg"));
   add_padding(module);

@@ -1,3 +1,4 @@
+#include "autodiff/fourier_rules.hpp"
 #include "autodiff/sweeps.hpp"
 #include "core/fail.hpp"
 #include "ir/routine.hpp"
@@ -7,14 +8,21 @@ namespace suanzi::autodiff {
 
 Tensor routine_tangent(const Step& step) {
   switch (const auto routine = static_cast<Routine>(step.node.code)) {
+    case Routine::fft:
+    case Routine::rfft:
+    case Routine::irfft:
+      return fourier_tangent(step);
     default:
       fail(ErrorKind::internal, name_of(routine), " has no derivative rule");
   }
 }
 
-Tensor routine_adjoint(const ir::Node& node, const Tensors& /*operands*/, size_t /*position*/,
-                       const Tensor& /*cotangent*/) {
+Tensor routine_adjoint(const ir::Node& node, const Tensors& operands, size_t position, const Tensor& cotangent) {
   switch (const auto routine = static_cast<Routine>(node.code)) {
+    case Routine::fft:
+    case Routine::rfft:
+    case Routine::irfft:
+      return fourier_adjoint(node, operands[position], cotangent);
     default:
       fail(ErrorKind::internal, "a derivative rule applies ", name_of(routine), " to a tangent");
   }

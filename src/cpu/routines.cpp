@@ -1,11 +1,16 @@
 #include "core/fail.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/fft/fft.hpp"
 #include "ir/routine.hpp"
 
 namespace suanzi::cpu {
 
 std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel) {
   switch (kernel.routine) {
+    case Routine::fft:
+    case Routine::rfft:
+    case Routine::irfft:
+      return make_fourier(kernel);
     default:
       fail(ErrorKind::internal, name_of(kernel.routine), " has no CPU kernel");
   }

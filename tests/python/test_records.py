@@ -52,6 +52,7 @@ def test_every_operator_has_a_record():
     without_values = {"asarray", "empty", "empty_like", "from_dlpack", "stop_gradient", "to_device"}
     functions = {name for name in sz.__all__ if isbuiltin(getattr(sz, name))}
     functions |= {f"linalg.{name}" for name in sz.linalg.__all__ if name not in functions}
+    functions |= {f"fft.{name}" for name in sz.fft.__all__}
     assert sorted(record.name for record in RECORDS) == sorted(functions - queries - without_values)
 
 

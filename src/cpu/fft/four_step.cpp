@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "core/layout.hpp"
+#include "cpu/fft/pass.hpp"
+#include "cpu/fft/table.hpp"
+#include "cpu/fft/transform.hpp"
+
+namespace suanzi::cpu::fft {
+namespace {
+
+// Reads a line as a matrix. Its columns are transformed, twiddled and written as rows; then the new columns are
+// transformed where they are.
+class FourStep final : public Transform {
+ public:
+  FourStep(const Spec& spec, int64_t rows)
+      : steps_(*spec.steps),
+        rows_(rows),
+        columns_(spec.length / rows),
+        line_bytes_(spec.sequence_bytes()),
+        first_(pass_of(spec, rows_, columns_, {rows_, 1})),
+        second_(pass_of(spec, columns_, rows_, {1, rows_})),
+        lane_factors_(steps_.dtype, rows_ * steps_.lanes),
+        block_factors_(steps_.dtype, rows_ * ceil_divide(columns_, steps_.lanes)) {
+    // A twiddle is the product of one from each table, which together are shorter than the line.
+    const int lanes = steps_.lanes;
+    for (int64_t k = 0; k < rows_; ++k) {
+      for (int lane = 0; lane < lanes; ++lane)
+        lane_factors_.set_root(k * lanes + lane, spec.sign, k * lane, spec.length);
+    }
+    for (int64_t j = 0, index = 0; j < columns_; j += lanes) {
+      for (int64_t k = 0; k < rows_; ++k) block_factors_.set_root(index++, spec.sign, k * j, spec.length);
+    }
+    scratch_bytes_ = line_bytes_ + std::max(first_.scratch_bytes(), second_.scratch_bytes());
+    table_bytes_ = lane_factors_.bytes() + block_factors_.bytes() + first_.table_bytes() + second_.table_bytes();
+  }
+
+  void run(const Sequences& in, const Sequences& out, int64_t count, double scale, std::byte* scratch) const override {
+    const auto twist = [&](const Sequences& vectors, int64_t block) {
+      steps_.twist(vectors, rows_, lane_factors_.at(0), block_factors_.at(block * rows_));
+    };
+    const Pass::Finish finish = twist;
+    for (int64_t i = 0; i < count; ++i) {
+      std::byte* const middle = in.data == out.data ? scratch : out.from(i).data;
+      first_.run(in.from(i).data, middle, 1, scratch + line_bytes_, &finish);
+      second_.run(middle, out.from(i).data, scale, scratch + line_bytes_);
+    }
+  }
+
+ private:
+  static Pass pass_of(const Spec& spec, int64_t length, int64_t lines, const Dims& out_strides) {
+    const DType dtype = spec.steps->dtype;
+    return Pass({.in = {dtype, {lines, length}, {1, lines}},
+                 .out = {dtype, {lines, length}, out_strides},
+                 .axis = 1,
+                 .sign = spec.sign,
+                 .threaded = spec.threaded,
+                 .is_nested = true});
+  }
+
+  const Steps& steps_;
+  const int64_t rows_;
+  const int64_t columns_;
+  const int64_t line_bytes_;
+  const Pass first_;
+  const Pass second_;
+  Table lane_factors_;
+  Table block_factors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transform> make_four_step(const Spec& spec, int64_t first_length) {
+  return std::make_unique<FourStep>(spec, first_length);
+}
+
+}  // namespace suanzi::cpu::fft
