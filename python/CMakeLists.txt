@@ -8,6 +8,9 @@ file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 Python_add_library(suanzi_extension MODULE WITH_SOABI ${sources})
 target_link_libraries(suanzi_extension PRIVATE suanzi Python::NumPy dlpack::dlpack)
 target_compile_options(suanzi_extension PRIVATE -fno-plt)
+# A RUNPATH would hide the interpreter's own RPATH. The system's libstdc++ would then be loaded in place of a conda
+# environment's newer one, and SciPy or Matplotlib could not be imported after Suanzi.
+target_link_options(suanzi_extension PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(suanzi_extension PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                                   INSTALL_RPATH $ORIGIN)
 
