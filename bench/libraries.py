@@ -2,7 +2,10 @@
 
 import ctypes
 import importlib
+import os
+import re
 import sys
+import timeit
 from collections.abc import Mapping
 from typing import Any
 
@@ -131,6 +134,23 @@ class OnnxRuntime(Library):
         return "run(binding)", {"run": session.run_with_iobinding, "binding": binding, **arrays}
 
 
+class Fftw(Library):
+    """The code builds a plan, which is measured on one thread and on all. The quicker is timed, into its own output."""
+
+    def __init__(self) -> None:
+        super().__init__("pyfftw")
+
+    def prepare(self, workload: Workload, code: str, arrays: Arrays) -> tuple[str, Names]:
+        # An inverse real transform of several axes destroys its input.
+        statement = "(plan.input_array.__setitem__(..., x), plan())[1]" if re.search("irfft[2n]", code) else "plan()"
+        candidates = []
+        for threads in (1, len(os.sched_getaffinity(0))):
+            x = self.modules["xp"].byte_align(arrays["x"].copy())
+            options = {"threads": threads, "planner_effort": "FFTW_MEASURE"}
+            candidates.append({"plan": eval(code, self.modules | {"x": x, "options": options}), **arrays})
+        return statement, min(candidates, key=lambda names: min(timeit.repeat(statement, number=3, globals=names)))
+
+
 LIBRARIES = {
     OURS: Suanzi,
     "numpy": lambda: Library("numpy"),
@@ -140,4 +160,5 @@ LIBRARIES = {
     "jax": Jax,
     "jax-eager": EagerJax,
     "onnx": OnnxRuntime,
+    "fftw": Fftw,
 }

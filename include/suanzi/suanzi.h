@@ -392,3 +392,33 @@ SUANZI_C_API suanzi_status suanzi_derivative_get_rank(suanzi_derivative derivati
 SUANZI_C_API suanzi_status suanzi_derivative_get_shape(suanzi_derivative derivative, int capacity, int64_t* shape);
 // The rows and columns that have been computed so far.
 SUANZI_C_API suanzi_status suanzi_derivative_get_passes(suanzi_derivative derivative, int64_t* passes);
+
+// ---- Fourier transforms, as in NumPy. Half types give single precision, and bool and integers double.
+
+// Which direction is divided by the number of points. ORTHO divides both by its square root.
+typedef enum suanzi_fft_norm { SUANZI_FFT_BACKWARD, SUANZI_FFT_ORTHO, SUANZI_FFT_FORWARD } suanzi_fft_norm;
+
+// Over the last two axes. rfft2 takes real numbers and keeps n / 2 + 1 frequencies of the last axis, and irfft2 makes
+// 2 (m - 1) real numbers of m frequencies.
+SUANZI_C_API suanzi_status suanzi_fft2(suanzi_tensor x, suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_ifft2(suanzi_tensor x, suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_rfft2(suanzi_tensor x, suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_irfft2(suanzi_tensor x, suanzi_fft_norm norm, suanzi_tensor* out);
+// Over `count` axes, one or more, which are the last ones if `axes` is null. The input is cut or padded with zeros to
+// fit a signal of `lengths`, unless that is null.
+SUANZI_C_API suanzi_status suanzi_fftn(suanzi_tensor x, const int64_t* lengths, const int64_t* axes, int count,
+                                       suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_ifftn(suanzi_tensor x, const int64_t* lengths, const int64_t* axes, int count,
+                                        suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_rfftn(suanzi_tensor x, const int64_t* lengths, const int64_t* axes, int count,
+                                        suanzi_fft_norm norm, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_irfftn(suanzi_tensor x, const int64_t* lengths, const int64_t* axes, int count,
+                                         suanzi_fft_norm norm, suanzi_tensor* out);
+// Moves the zero frequency to the middle of `count` axes, or of all if that is 0, and back.
+SUANZI_C_API suanzi_status suanzi_fftshift(suanzi_tensor x, const int64_t* axes, int count, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_ifftshift(suanzi_tensor x, const int64_t* axes, int count, suanzi_tensor* out);
+// The frequencies of a complex or a real transform of n points that are d apart.
+SUANZI_C_API suanzi_status suanzi_fftfreq(int64_t n, double d, suanzi_dtype dtype, suanzi_device device,
+                                          suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_rfftfreq(int64_t n, double d, suanzi_dtype dtype, suanzi_device device,
+                                           suanzi_tensor* out);

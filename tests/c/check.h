@@ -49,6 +49,7 @@ void destroy_all(void);
 void test_tensors(void);
 void test_statuses(void);
 void test_elementwise(void);
+void test_fourier(void);
 void test_operators(void);
 void test_backward(void);
 void test_derivatives(void);
