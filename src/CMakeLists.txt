@@ -11,6 +11,17 @@ target_link_libraries(suanzi_engine PUBLIC hwy::hwy Threads::Threads ${CMAKE_DL_
 target_compile_options(suanzi_engine PRIVATE -fno-semantic-interposition -fno-plt -fno-math-errno)
 set_source_files_properties(ops/runtime.cpp PROPERTIES COMPILE_DEFINITIONS SUANZI_VERSION="${PROJECT_VERSION}")
 
+# NVRTC compiles GPU kernels from the text of these files.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/device/*.cuh math/*.inc)
+add_custom_command(
+  OUTPUT cuda_sources.inc
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=cuda_sources.inc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/cuda/embed_sources.cmake
+  DEPENDS cuda/embed_sources.cmake ${embedded}
+  VERBATIM)
+target_sources(suanzi_engine PRIVATE cuda_sources.inc)
+set_source_files_properties(cuda/compiler.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 # AVX-512, AVX2, NEON and the baseline. Highway's other targets would lengthen the build for little gain.
 set(kept_targets "HWY_AVX3|HWY_AVX2|HWY_NEON")
 if(SUANZI_ONE_TARGET)

@@ -4,29 +4,21 @@
 
 #include "core/fail.hpp"
 #include "cuda/libraries.hpp"
+#include "cuda/machine.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/sequence.hpp"
 #include "plan/backend.hpp"
 
 namespace suanzi {
 namespace cuda {
 namespace {
 
-DeviceAddress address_of(const void* pointer) { return reinterpret_cast<DeviceAddress>(pointer); }
-
-// The context that the CUDA runtime uses too, so that memory and streams can be shared with PyTorch and its like.
-Handle primary_context(int device) {
-  Handle context = nullptr;
-  driver().retain_primary_context(&context, device);
-  return context;
-}
-
 class Gpu final : public Backend {
  public:
   explicit Gpu(int device)
-      : device_(device),
-        context_(primary_context(device)),
-        memory_(context_),
-        pinned_memory_(context_, DriverMemory::Place::pinned) {}
+      : device_(device), machine_(device), pinned_memory_(machine_.context(), DriverMemory::Place::pinned) {}
+
+  Machine& machine() { return machine_; }
 
   std::string description() const override {
     char name[256];
@@ -34,13 +26,11 @@ class Gpu final : public Backend {
     return name;
   }
 
-  std::unique_ptr<Executable> compile(const Kernel&) override {
-    fail(ErrorKind::device, "this build has no GPU kernels");
-  }
+  std::unique_ptr<Executable> compile(const Kernel& kernel) override { return make_executable(kernel, machine_); }
 
-  Allocator& memory() override { return memory_; }
+  Allocator& memory() override { return machine_.memory(); }
   Allocator& pinned_memory() override { return pinned_memory_; }
-  MemoryInfo memory_info() override { return memory_.info(); }
+  MemoryInfo memory_info() override { return machine_.memory().info(); }
 
   void copy_bytes(void* to, const void* from, size_t bytes, Stream stream) override {
     if (bytes > 0) call(driver().copy, address_of(to), address_of(from), bytes, stream);
@@ -50,14 +40,16 @@ class Gpu final : public Backend {
   }
 
   Stream create_stream() override {
-    memory_.expect_streams();
+    machine_.memory().expect_streams();
     Stream stream = nullptr;
     call(driver().create_stream, &stream, kBlockingStream);
     return stream;
   }
   void destroy_stream(Stream stream) override {
-    synchronize_stream(stream);
-    call(driver().destroy_stream, stream);
+    const ContextScope scope(machine_.context());
+    driver().synchronize_stream(stream);
+    machine_.forget(stream);
+    driver().destroy_stream(stream);
   }
   bool is_idle(Stream stream) override { return is_ready(driver().query_stream, stream); }
   void synchronize_stream(Stream stream) override { call(driver().synchronize_stream, stream); }
@@ -82,20 +74,19 @@ class Gpu final : public Backend {
  private:
   template <class Signature, class... Arguments>
   void call(const Entry<Signature>& entry, Arguments... arguments) const {
-    const ContextScope scope(context_);
+    const ContextScope scope(machine_.context());
     entry(arguments...);
   }
 
   bool is_ready(const Entry<int(Handle)>& query, Handle subject) const {
-    const ContextScope scope(context_);
+    const ContextScope scope(machine_.context());
     const int status = query.unchecked(subject);
     if (status != kNotReady) query.check(status);
     return status != kNotReady;
   }
 
   int device_;
-  Handle context_;
-  DeviceMemory memory_;
+  Machine machine_;
   DriverMemory pinned_memory_;
 };
 
@@ -106,6 +97,9 @@ int driver_device_count() {
 }
 
 }  // namespace
+
+Machine& machine_of(int index) { return static_cast<Gpu&>(cuda_backend(index)).machine(); }
+
 }  // namespace cuda
 
 Backend& cuda_backend(int index) {

@@ -27,7 +27,7 @@ class Library {
   template <class Function>
   void find(const char* symbol, Function*& function) const {
     function = reinterpret_cast<Function*>(dlsym(handle_, symbol));
-    if (function == nullptr) fail(ErrorKind::device, title_, " lacks ", symbol, "; CUDA 12.1 or newer is needed");
+    if (function == nullptr) fail(ErrorKind::device, title_, " lacks ", symbol, "; CUDA 12.8 or newer is needed");
   }
 
  private:
@@ -56,6 +56,15 @@ void refuse_nvrtc(const char* symbol, int status) { refuse(symbol, status, descr
 
 void refuse_cublas(const char* symbol, int status) {
   refuse(symbol, status, describe_cublas_status(status), status == kCublasOutOfMemory);
+}
+
+// These two libraries cannot describe their statuses.
+void refuse_cufft(const char* symbol, int status) {
+  refuse(symbol, status, "see cufftResult", status == kCufftOutOfMemory);
+}
+
+void refuse_cusolver(const char* symbol, int status) {
+  refuse(symbol, status, "see cusolverStatus_t", status == kCusolverOutOfMemory);
 }
 
 #define SUANZI_FIND(name, exported, ...)       \
@@ -91,6 +100,22 @@ Cublas load_cublas() {
   return all;
 }
 
+Cufft load_cufft() {
+  const Library library("cuFFT", {"libcufft.so.12", "libcufft.so.11"}, kInstallToolkit);
+  const Refusal refusal = refuse_cufft;
+  Cufft all;
+  SUANZI_CUFFT_FUNCTIONS(SUANZI_FIND)
+  return all;
+}
+
+Cusolver load_cusolver() {
+  const Library library("cuSOLVER", {"libcusolver.so.12", "libcusolver.so.11"}, kInstallToolkit);
+  const Refusal refusal = refuse_cusolver;
+  Cusolver all;
+  SUANZI_CUSOLVER_FUNCTIONS(SUANZI_FIND)
+  return all;
+}
+
 #undef SUANZI_FIND
 
 }  // namespace
@@ -107,6 +132,16 @@ const Nvrtc& nvrtc() {
 
 const Cublas& cublas() {
   static const Cublas loaded = load_cublas();
+  return loaded;
+}
+
+const Cufft& cufft() {
+  static const Cufft loaded = load_cufft();
+  return loaded;
+}
+
+const Cusolver& cusolver() {
+  static const Cusolver loaded = load_cusolver();
   return loaded;
 }
 

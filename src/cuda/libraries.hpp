@@ -3,12 +3,18 @@
 #include <cstddef>
 #include <cstdint>
 
-// The parts of NVIDIA's driver, NVRTC and cuBLAS that we call. They are loaded at run time and declared here, so that
+#include "suanzi/dtype.hpp"
+
+// The parts of NVIDIA's driver and libraries that we call. They are loaded at run time and declared here, so that
 // building needs no toolkit. A test compares these declarations with the toolkit's headers.
 namespace suanzi::cuda {
 
 using Handle = void*;
 using DeviceAddress = unsigned long long;
+// An array on the device, with the address of each matrix of a batch.
+using Addresses = void* const*;
+
+inline DeviceAddress address_of(const void* pointer) { return reinterpret_cast<DeviceAddress>(pointer); }
 
 // Each row has our name, the exported symbol and its parameters. Every function returns a status, 0 for success.
 // clang-format off
@@ -63,7 +69,41 @@ using DeviceAddress = unsigned long long;
   X(set_stream, cublasSetStream_v2, Handle, Handle)                                                             \
   X(multiply, cublasGemmStridedBatchedEx_64, Handle, int, int, int64_t, int64_t, int64_t, const void*,          \
     const void*, int, int64_t, long long, const void*, int, int64_t, long long, const void*, void*, int,        \
-    int64_t, long long, int64_t, int, int)
+    int64_t, long long, int64_t, int, int)                                                                      \
+  SUANZI_BATCHED_LU(X, float32, S)                                                                              \
+  SUANZI_BATCHED_LU(X, float64, D)                                                                              \
+  SUANZI_BATCHED_LU(X, complex64, C)                                                                            \
+  SUANZI_BATCHED_LU(X, complex128, Z)
+
+#define SUANZI_BATCHED_LU(X, dtype, letter)                                                                     \
+  X(factor_##dtype, cublas##letter##getrfBatched, Handle, int, Addresses, int, int*, int*, int)                 \
+  X(solve_##dtype, cublas##letter##getrsBatched, Handle, int, int, int, Addresses, int, const int*, Addresses,  \
+    int, int*, int)
+
+#define SUANZI_CUFFT_FUNCTIONS(X)                                                                               \
+  X(create, cufftCreate, int*)                                                                                  \
+  X(destroy, cufftDestroy, int)                                                                                 \
+  X(set_auto_allocation, cufftSetAutoAllocation, int, int)                                                      \
+  X(make_plan, cufftXtMakePlanMany, int, int, long long*, long long*, long long, long long, int, long long*,    \
+    long long, long long, int, long long, size_t*, int)                                                         \
+  X(set_work_area, cufftSetWorkArea, int, void*)                                                                \
+  X(set_stream, cufftSetStream, int, Handle)                                                                    \
+  X(execute, cufftXtExec, int, void*, void*, int)
+
+#define SUANZI_CUSOLVER_FUNCTIONS(X)                                                                            \
+  X(create, cusolverDnCreate, Handle*)                                                                          \
+  X(destroy, cusolverDnDestroy, Handle)                                                                         \
+  X(set_stream, cusolverDnSetStream, Handle, Handle)                                                            \
+  X(factor_bytes, cusolverDnXgetrf_bufferSize, Handle, Handle, int64_t, int64_t, int, const void*, int64_t,     \
+    int, size_t*, size_t*)                                                                                      \
+  X(factor, cusolverDnXgetrf, Handle, Handle, int64_t, int64_t, int, void*, int64_t, int64_t*, int, void*,      \
+    size_t, void*, size_t, int*)                                                                                \
+  X(solve, cusolverDnXgetrs, Handle, Handle, int, int64_t, int64_t, int, const void*, int64_t, const int64_t*,  \
+    int, void*, int64_t, int*)                                                                                  \
+  X(eig_bytes, cusolverDnXgeev_bufferSize, Handle, Handle, int, int, int64_t, int, const void*, int64_t, int,   \
+    const void*, int, const void*, int64_t, int, const void*, int64_t, int, size_t*, size_t*)                   \
+  X(eig, cusolverDnXgeev, Handle, Handle, int, int, int64_t, int, void*, int64_t, int, void*, int, void*,       \
+    int64_t, int, void*, int64_t, int, void*, size_t, void*, size_t, int*)
 
 // Our name, the toolkit's, and the value.
 #define SUANZI_CUDA_CONSTANTS(X)                                             \
@@ -76,6 +116,12 @@ using DeviceAddress = unsigned long long;
   X(kUntimedEvent, CU_EVENT_DISABLE_TIMING, 2)                               \
   X(kPinnedForAllDevices, CU_MEMHOSTALLOC_PORTABLE, 1)                       \
   X(kCublasOutOfMemory, CUBLAS_STATUS_ALLOC_FAILED, 3)                       \
+  X(kCufftOutOfMemory, CUFFT_ALLOC_FAILED, 2)                                \
+  X(kCusolverOutOfMemory, CUSOLVER_STATUS_ALLOC_FAILED, 2)                   \
+  X(kWithoutVectors, CUSOLVER_EIG_MODE_NOVECTOR, 0)                          \
+  X(kWithVectors, CUSOLVER_EIG_MODE_VECTOR, 1)                               \
+  X(kNegativeExponent, CUFFT_FORWARD, -1)                                    \
+  X(kPositiveExponent, CUFFT_INVERSE, 1)                                     \
   X(kAsStored, CUBLAS_OP_N, 0)                                               \
   X(kTransposed, CUBLAS_OP_T, 1)                                             \
   X(kReal32, CUDA_R_32F, 0)                                                  \
@@ -120,12 +166,27 @@ struct Nvrtc {
 struct Cublas {
   SUANZI_CUBLAS_FUNCTIONS(SUANZI_ENTRY)
 };
+struct Cufft {
+  SUANZI_CUFFT_FUNCTIONS(SUANZI_ENTRY)
+};
+struct Cusolver {
+  SUANZI_CUSOLVER_FUNCTIONS(SUANZI_ENTRY)
+};
 #undef SUANZI_ENTRY
 
 // Each loads its library on first use, or throws an error that says what is missing.
 const Driver& driver();
 const Nvrtc& nvrtc();
 const Cublas& cublas();
+const Cufft& cufft();
+const Cusolver& cusolver();
+
+// The libraries' name for float32, float64 or their complex.
+constexpr int library_type(DType dtype) {
+  const bool is_single = real_type(dtype) == DType::float32;
+  if (kind_of(dtype) == Kind::complex) return is_single ? kComplex32 : kComplex64;
+  return is_single ? kReal32 : kReal64;
+}
 
 // Runs clean-up that has no caller to report to. A device that has failed stays so, and the next call says why.
 template <class Body>
