@@ -22,3 +22,5 @@ set_target_properties(test_c PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
 target_link_libraries(test_c PRIVATE suanzi m)
 target_compile_options(test_c PRIVATE -O0)
 add_test(NAME c COMMAND test_c)
+
+include(cpp/cuda/suite.cmake)

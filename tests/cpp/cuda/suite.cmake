@@ -1,0 +1,26 @@
+# With a CUDA toolkit, the folder gpu-emulator holds stand-ins for NVIDIA's libraries, which tests put on the loader's path.
+find_path(SUANZI_CUDA_HEADERS cublas_api.h PATHS /usr/local/cuda ENV CUDA_PATH PATH_SUFFIXES include)
+find_library(SUANZI_NVRTC nvrtc PATHS /usr/local/cuda ENV CUDA_PATH PATH_SUFFIXES lib64)
+if(NOT SUANZI_CUDA_HEADERS OR NOT SUANZI_NVRTC)
+  return()
+endif()
+set_source_files_properties(cpp/cuda/declarations_test.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${SUANZI_CUDA_HEADERS}")
+
+set(folder ${PROJECT_BINARY_DIR}/gpu-emulator)
+file(GLOB sources CONFIGURE_DEPENDS cpp/cuda/emulator/*.cpp)
+find_library(SUANZI_EMULATOR_BLAS openblas REQUIRED)
+add_library(gpu_emulator MODULE ${sources})
+set_target_properties(gpu_emulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} CXX_VISIBILITY_PRESET default)
+target_include_directories(gpu_emulator PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(gpu_emulator PRIVATE -O1 -idirafter ${SUANZI_CUDA_HEADERS})
+target_compile_definitions(gpu_emulator PRIVATE SUANZI_ROOT="${PROJECT_SOURCE_DIR}" SUANZI_CXX="${CMAKE_CXX_COMPILER}"
+                                                SUANZI_REAL_NVRTC="${SUANZI_NVRTC}")
+target_link_libraries(gpu_emulator PRIVATE ${SUANZI_EMULATOR_BLAS} ${CMAKE_DL_LIBS})
+file(MAKE_DIRECTORY ${folder})
+foreach(name cuda.so.1 nvrtc.so.13 cublas.so.13 cufft.so.12 cusolver.so.12)
+  file(CREATE_LINK libgpu_emulator.so ${folder}/lib${name} SYMBOLIC)
+endforeach()
+
+add_dependencies(test_cuda gpu_emulator)
+add_test(NAME cuda_emulated COMMAND test_cuda --gtest_filter=Kernels.*:Device.*)
+set_tests_properties(cuda_emulated PROPERTIES ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${folder})
