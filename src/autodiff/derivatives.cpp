@@ -89,7 +89,8 @@ Pullback vjp(const Function& f, const Tensors& arguments) {
   autodiff::Recording backward;
   Tensors slots;
   Derivatives forward = staged("vjp", [&] {
-    const TracedCall call("vjp", f, is_outermost ? autodiff::copied(arguments) : arguments);
+    TracedCall call("vjp", f, is_outermost ? autodiff::copied(arguments) : arguments);
+    call.merge_common_work();
     for (const Tensor& value : call.values()) slots.push_back(ir::placeholder(value.dtype(), value.shape()));
     Tensors pulled = autodiff::pull_back(call.variables(), call.values(), slots);
     for (size_t i = 0; i < pulled.size(); ++i) pulled[i] = or_zero(pulled[i], arguments[i]);
@@ -104,7 +105,8 @@ Pullback vjp(const Function& f, const Tensors& arguments) {
 
 Derivatives value_and_grad(const Function& f, const Tensors& arguments, bool holomorphic) {
   return staged("grad", [&] {
-    const TracedCall call("grad", f, arguments);
+    TracedCall call("grad", f, arguments);
+    call.merge_common_work();
     const Tensors& values = call.values();
     named("grad", [&] {
       if (values.size() != 1 || values[0].ndim() != 0) {

@@ -7,6 +7,8 @@
 #include "core/fail.hpp"
 #include "ir/primitives.hpp"
 #include "ops/promotion.hpp"
+#include "plan/row_blocks.hpp"
+#include "plan/simplify.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/elementwise.hpp"
 #include "suanzi/shape.hpp"
@@ -43,6 +45,30 @@ TracedCall::TracedCall(std::string_view name, const Function& f, const Tensors& 
     ir::Trace& trace = ir::Trace::active();
     for (Tensor& value : results_.values) value = trace.tensor_of(trace.node_of(value));
   });
+}
+
+void TracedCall::merge_common_work() {
+  ir::Trace& trace = ir::Trace::active();
+  const ir::Graph& graph = *trace.graph();
+  const std::vector<int64_t> point_counts = find_point_counts(graph, nodes_between(variables_, values()));
+  if (point_counts.empty() || variables_.empty()) return;
+
+  // A basis may have been made before the variables, and has to be seen through all the same.
+  const int last_variable = trace.node_of(variables_.back());
+  std::vector<bool> is_literal(last_variable + 1);
+  for (int id = 0; id <= last_variable; ++id) {
+    const ir::Node& node = graph[id];
+    const bool is_leaf = node.primitive == ir::Primitive::constant || node.primitive == ir::Primitive::iota;
+    is_literal[id] = is_leaf || (!node.operands.empty() && node.primitive != ir::Primitive::variable &&
+                                 std::ranges::all_of(node.operands, [&](int operand) { return is_literal[operand]; }));
+  }
+  const auto stays = [&](int id) { return id <= last_variable ? !is_literal[id] : graph[id].primitive == ir::Primitive::placeholder; };
+  const std::vector<int> results = trace.nodes_of(flattened(results_));
+  std::vector<int> live = graph.ancestors(results, stays);
+  std::erase_if(live, stays);
+  const Tensors merged = simplify_traced(live, results, point_counts);
+  const auto first_aux = merged.begin() + std::ssize(values());
+  results_ = {{merged.begin(), first_aux}, {first_aux, merged.end()}};
 }
 
 void TracedCall::require_jacobian(bool holomorphic) const {

@@ -16,6 +16,10 @@ class TracedCall {
   const Tensors& values() const { return results_.values; }
   Derivatives with(Tensors derivatives) const { return {results_.values, std::move(derivatives), results_.aux}; }
 
+  // Where the function works on many points, merges what its own transforms have in common. A reverse pass then goes
+  // through that work once, and not once for each of them.
+  void merge_common_work();
+
   // Refuses dtypes that have no Jacobian: integers, and complex to complex unless it is holomorphic.
   void require_jacobian(bool holomorphic) const;
 

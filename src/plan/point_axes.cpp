@@ -81,11 +81,9 @@ PointUse point_use(const ir::Graph& graph, int id, const std::vector<int64_t>& p
   return {use_of(graph, node, points), points};
 }
 
-std::vector<int64_t> find_point_counts(const ir::Computation& computation) {
+std::vector<int64_t> find_point_counts(const ir::Graph& graph, const std::vector<int>& live) {
   // Weights must stay in the cache beside a block, and be wide enough that their products are worth arranging for.
   constexpr int64_t kMostWeights = 1 << 17, kFewestFeatures = 9, kFewestPoints = 32;
-  const ir::Graph& graph = *computation.graph;
-  const std::vector<int> live = graph.ancestors(computation.results);
   std::vector<int64_t> counts;
   for (int id : live) {
     const Node& node = graph[id];

@@ -23,8 +23,8 @@ struct Region {
   std::vector<int> result_axes;
 };
 
-// The lengths of the axes that look like points, in a graph that has not been simplified.
-std::vector<int64_t> find_point_counts(const ir::Computation& computation);
+// The lengths of the axes that look like points, among nodes that have not been simplified.
+std::vector<int64_t> find_point_counts(const ir::Graph& graph, const std::vector<int>& live);
 
 // Moves the work on points of a simplified graph into regions, which it appends to `regions`.
 ir::Computation fuse_row_blocks(const ir::Computation& computation, const std::vector<int64_t>& point_counts,

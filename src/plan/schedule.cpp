@@ -339,7 +339,7 @@ Schedule make_schedule(const Problem& problem) {
   ir::Computation computation = problem.computation;
   std::vector<Region> regions;
   if (problem.transformed) {
-    const std::vector<int64_t> point_counts = find_point_counts(computation);
+    const std::vector<int64_t> point_counts = find_point_counts(*computation.graph, computation.graph->ancestors(computation.results));
     computation = combine_products(simplify(computation, point_counts));
     if (problem.device.is_cpu() && !point_counts.empty())
       computation = fuse_row_blocks(computation, point_counts, regions);

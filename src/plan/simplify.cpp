@@ -61,19 +61,21 @@ Sheet relabelled(Sheet sheet, const Dims& new_axis_of) {
 
 class Simplifier {
  public:
-  Simplifier(const ir::Computation& computation, const std::vector<int64_t>& point_counts)
-      : graph_(*computation.graph), algebra_(point_counts), values_(graph_.size()) {
-    const std::vector<int> live = graph_.ancestors(computation.results);
+  // Writes into the active trace, which may be the graph's own.
+  Simplifier(const ir::Graph& graph, const std::vector<int>& live, const std::vector<int64_t>& point_counts)
+      : graph_(graph), algebra_(point_counts), values_(graph.size()) {
     if (!point_counts.empty()) unrolling_ = choose_unrolling(graph_, live);
     for (int id : live) rewrite(id);
-    result_.graph = trace_.graph();
-    for (int id : computation.results) result_.results.push_back(trace_.node_of(whole(id)));
   }
 
-  const ir::Computation& result() const { return result_; }
+  std::vector<Tensor> results(std::span<const int> ids) {
+    std::vector<Tensor> tensors;
+    for (int id : ids) tensors.push_back(whole(id));
+    return tensors;
+  }
 
  private:
-  // Either form is made from the other when first needed.
+  // Either form is made from the other when first needed. A node with neither stays as it is.
   struct Value {
     std::vector<Sheet> sheets;  // in row-major order of the short axes
     Tensor whole;
@@ -84,7 +86,12 @@ class Simplifier {
     if (node.primitive == Primitive::placeholder) {
       fail(ErrorKind::invalid_argument, "a value from inside vmap was used outside it; return it from the function");
     }
-    if (node.primitive == Primitive::variable || node.primitive == Primitive::stop_gradient) {
+    if (node.primitive == Primitive::stop_gradient && trace_.graph().get() == &graph_) {
+      for (const Sheet& sheet : sheets_of(node.operands[0])) {
+        values_[id].sheets.push_back({ir::stop_gradient(sheet.tensor), sheet.axes});
+      }
+    } else if (node.primitive == Primitive::variable || node.primitive == Primitive::stop_gradient) {
+      if (values_[node.operands[0]].sheets.empty()) whole(node.operands[0]);
       values_[id] = values_[node.operands[0]];
     } else if (goes_by_sheets(node)) {
       for_each_index(unrolling_.box(node.shape),
@@ -251,9 +258,10 @@ class Simplifier {
   const std::vector<Sheet>& sheets_of(int id) {
     Value& value = values_[id];
     if (!value.sheets.empty()) return value.sheets;
+    const Tensor& all = whole(id);
     const Dims &shape = graph_[id].shape, axes = unrolling_.long_axes(shape), ones = Dims::filled(shape.size(), 1);
     for_each_index(unrolling_.box(shape), [&](const Dims& index) {
-      const Tensor part = ir::slice(value.whole, index, sheet_shape(shape), ones);
+      const Tensor part = ir::slice(all, index, sheet_shape(shape), ones);
       value.sheets.push_back({ir::reshape(part, permuted(shape, axes)), axes});
     });
     return value.sheets;
@@ -268,6 +276,7 @@ class Simplifier {
   const Tensor& whole(int id) {
     Value& value = values_[id];
     if (value.whole.defined()) return value.whole;
+    if (value.sheets.empty()) return value.whole = trace_.tensor_of(id);
     const Dims &shape = graph_[id].shape, box = unrolling_.box(shape);
     Dims axes;
     for (int axis = 0; axis < shape.size(); ++axis) axes.push_back(axis);
@@ -286,17 +295,24 @@ class Simplifier {
   }
 
   const ir::Graph& graph_;
-  ir::Trace trace_{{}};
+  ir::Trace& trace_ = ir::Trace::active();
   SheetAlgebra algebra_;
   Unrolling unrolling_{1};
   std::vector<Value> values_;
-  ir::Computation result_;
 };
 
 }  // namespace
 
 ir::Computation simplify(const ir::Computation& computation, const std::vector<int64_t>& point_counts) {
-  return Simplifier(computation, point_counts).result();
+  ir::Trace trace({});
+  const ir::Graph& graph = *computation.graph;
+  Simplifier simplifier(graph, graph.ancestors(computation.results), point_counts);
+  return {trace.graph(), trace.nodes_of(simplifier.results(computation.results))};
+}
+
+std::vector<Tensor> simplify_traced(const std::vector<int>& live, std::span<const int> results,
+                                    const std::vector<int64_t>& point_counts) {
+  return Simplifier(*ir::Trace::active().graph(), live, point_counts).results(results);
 }
 
 }  // namespace suanzi
