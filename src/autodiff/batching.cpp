@@ -137,9 +137,11 @@ class Batcher {
 
 }  // namespace
 
+Tensor batched(const Step& step, int64_t size) { return Batcher(step, size).result(); }
+
 Tensors batch(const Tensors& placeholders, const Tensors& batches, const Tensors& results) {
   const int64_t size = batches[0].shape()[0];
-  return sweep(placeholders, batches, results, [&](const Step& step) { return Batcher(step, size).result(); });
+  return sweep(placeholders, batches, results, [&](const Step& step) { return batched(step, size); });
 }
 
 }  // namespace suanzi::autodiff

@@ -47,7 +47,7 @@ Derivatives forward_jacobians(std::string_view name, const Function& f, const Te
   call.require_jacobian(holomorphic);
   Tensors jacobians(call.values().size() * arguments.size());
   for (size_t j = 0; j < arguments.size(); ++j) {
-    const Tensors columns = call.columns(j, autodiff::standard_basis(call.variables()[j]), holomorphic);
+    const Tensors columns = call.columns(j, {}, holomorphic);
     for (size_t i = 0; i < columns.size(); ++i) {
       jacobians[i * arguments.size() + j] = shaped(moveaxis(columns[i], {0}, {-1}), call.values()[i], arguments[j]);
     }
@@ -60,7 +60,7 @@ Derivatives reverse_jacobians(std::string_view name, const Function& f, const Te
   call.require_jacobian(holomorphic);
   Tensors jacobians;
   for (size_t i = 0; i < call.values().size(); ++i) {
-    const Tensors rows = call.rows(i, autodiff::standard_basis(call.values()[i]), holomorphic);
+    const Tensors rows = call.rows(i, {}, holomorphic);
     for (size_t j = 0; j < rows.size(); ++j) jacobians.push_back(shaped(rows[j], call.values()[i], arguments[j]));
   }
   return call.with(jacobians);

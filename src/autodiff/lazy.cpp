@@ -173,12 +173,11 @@ class LazyDerivative::State {
   Tensor jacobian_entries(const std::vector<Pick>& picks) {
     const Positions &rows = picks[0].positions, &columns = picks[1].positions;
     if (rows_.missing(rows).size() <= columns_.missing(columns).size()) {
-      return read(rows_, rows, columns, [&](const Tensor& numbers) {
-        return replay(x_).rows(0, autodiff::unit_vectors(numbers, forward.values[0]), holomorphic_)[0];
-      });
+      return read(rows_, rows, columns,
+                  [&](const Tensor& numbers) { return replay(x_).rows(0, numbers, holomorphic_)[0]; });
     }
     return matrix_transpose(read(columns_, columns, rows, [&](const Tensor& numbers) {
-      return replay(x_).columns(0, autodiff::unit_vectors(numbers, x_), holomorphic_)[0];
+      return replay(x_).columns(0, numbers, holomorphic_)[0];
     }));
   }
 

@@ -33,6 +33,8 @@ Tensors sweep(const Tensors& sources, const Tensors& initial, const Tensors& res
 // The nodes after the sources that the results depend on, in order. Some may not depend on a source.
 std::vector<int> nodes_between(const Tensors& sources, const Tensors& results);
 
+// The rule of batch.
+Tensor batched(const Step& step, int64_t size);
 // The rule of push_forward.
 Tensor tangent_of(const Step& step);
 Tensor elementwise_tangent(const Step& step);

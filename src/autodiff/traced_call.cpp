@@ -62,7 +62,9 @@ void TracedCall::merge_common_work() {
     is_literal[id] = is_leaf || (!node.operands.empty() && node.primitive != ir::Primitive::variable &&
                                  std::ranges::all_of(node.operands, [&](int operand) { return is_literal[operand]; }));
   }
-  const auto stays = [&](int id) { return id <= last_variable ? !is_literal[id] : graph[id].primitive == ir::Primitive::placeholder; };
+  const auto stays = [&](int id) {
+    return id <= last_variable ? !is_literal[id] : graph[id].primitive == ir::Primitive::placeholder;
+  };
   const std::vector<int> results = trace.nodes_of(flattened(results_));
   std::vector<int> live = graph.ancestors(results, stays);
   std::erase_if(live, stays);
@@ -101,17 +103,17 @@ Tensors TracedCall::row(size_t result, const Tensor& direction, bool holomorphic
   return derivatives;
 }
 
-Tensors TracedCall::rows(size_t result, const Tensor& basis, bool holomorphic) const {
-  const Tensor direction = ir::placeholder(basis.dtype(), values()[result].shape());
-  return batch_all({direction}, {basis}, row(result, direction, holomorphic));
+Tensors TracedCall::rows(size_t result, const Tensor& positions, bool holomorphic) const {
+  const Tensor direction = ir::placeholder(values()[result].dtype(), values()[result].shape());
+  return at_unit_vectors(direction, positions, row(result, direction, holomorphic));
 }
 
-Tensors TracedCall::columns(size_t argument, const Tensor& basis, bool holomorphic) const {
+Tensors TracedCall::columns(size_t argument, const Tensor& positions, bool holomorphic) const {
   const Tensor& x = variables_[argument];
   const Tensor direction = ir::placeholder(x.dtype(), x.shape());
   const auto pass = [&](const Tensor& tangent) { return or_zeros(push_forward({x}, {tangent}, values()), values()); };
-  return batch_all({direction}, {basis},
-                   is_complex(x) && !holomorphic ? along_both_parts(direction, pass) : pass(direction));
+  return at_unit_vectors(direction, positions,
+                         is_complex(x) && !holomorphic ? along_both_parts(direction, pass) : pass(direction));
 }
 
 Tensor unit_vectors(const Tensor& positions, const Tensor& like) {

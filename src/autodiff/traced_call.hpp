@@ -23,12 +23,12 @@ class TracedCall {
   // Refuses dtypes that have no Jacobian: integers, and complex to complex unless it is holomorphic.
   void require_jacobian(bool holomorphic) const;
 
-  // Rows of one result's Jacobians, one tensor for each argument. `basis` is [count, the result's shape...].
-  Tensors rows(size_t result, const Tensor& basis, bool holomorphic) const;
+  // Rows of one result's Jacobians, one tensor for each argument. They are at row-major `positions`, or else all.
+  Tensors rows(size_t result, const Tensor& positions, bool holomorphic) const;
   // One such row, with no axis for the count.
   Tensors row(size_t result, const Tensor& direction, bool holomorphic) const;
-  // Columns of one argument's Jacobians, one tensor for each result. `basis` is [count, the argument's shape...].
-  Tensors columns(size_t argument, const Tensor& basis, bool holomorphic) const;
+  // Columns of one argument's Jacobians, one tensor for each result.
+  Tensors columns(size_t argument, const Tensor& positions, bool holomorphic) const;
 
  private:
   std::string_view name_;
@@ -40,6 +40,9 @@ class TracedCall {
 Tensor unit_vectors(const Tensor& positions, const Tensor& like);
 // All of them, in order.
 Tensor standard_basis(const Tensor& like);
+
+// Results that are linear in the placeholder `direction`, for the unit vectors at `positions` or else for all of them.
+Tensors at_unit_vectors(const Tensor& direction, const Tensor& positions, const Tensors& results);
 
 // batch(), with a result that does not depend on the batch repeated for each member.
 Tensors batch_all(const Tensors& placeholders, const Tensors& batches, const Tensors& results);

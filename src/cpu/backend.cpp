@@ -24,6 +24,9 @@ class CpuBackend final : public Backend {
 
   std::string description() const override { return text_of("CPU (", simd_target(), ")"); }
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
+    if (const auto* map = std::get_if<MapKernel>(&kernel)) {
+      if (std::unique_ptr<Executable> lone = make_lone_step(*map)) return lone;
+    }
     return std::visit([](const auto& each) { return make_executable(each); }, kernel);
   }
 

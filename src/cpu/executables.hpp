@@ -18,4 +18,7 @@ std::unique_ptr<Executable> make_executable(const NonzeroKernel& kernel);
 std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel);
 std::unique_ptr<Executable> make_executable(const BlockKernel& kernel);
 
+// Null unless the map is one step on dense or uniform operands, for one thread. That needs no tiles.
+std::unique_ptr<Executable> make_lone_step(const MapKernel& kernel);
+
 }  // namespace suanzi::cpu

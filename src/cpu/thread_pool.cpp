@@ -171,6 +171,7 @@ Pool* pool = nullptr;
 }  // namespace
 
 int available_threads() { return inside_task ? 1 : thread_count(); }
+bool is_single_threaded() { return inside_task; }
 int worker_index() { return worker_id; }
 
 SingleThreaded::SingleThreaded() : was_inside_(std::exchange(inside_task, true)) {}
@@ -211,10 +212,15 @@ void allow_interrupt() {
   check();
 }
 
+// A task must be worth handing over.
+constexpr double kShortestTask = 1500;
+
+bool is_worth_threads(double nanoseconds) { return nanoseconds >= 2 * kShortestTask && !inside_task; }
+
 void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run) {
-  // A task must be worth handing over. A few for each thread even out the load, and none should delay an interrupt.
-  constexpr double kShortestTask = 1500, kEvenTask = 8000, kLongestTask = 1e6;
-  if (nanoseconds < 2 * kShortestTask || inside_task) return run(0, count);
+  // A few tasks for each thread even out the load, and none should delay an interrupt.
+  constexpr double kEvenTask = 8000, kLongestTask = 1e6;
+  if (!is_worth_threads(nanoseconds)) return run(0, count);
   const double threads = thread_count();
   const double each = std::clamp(std::floor(nanoseconds / threads / kEvenTask), 1.0,
                                  std::max(8.0, std::floor(nanoseconds / threads / kLongestTask)));

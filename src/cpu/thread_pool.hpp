@@ -19,8 +19,14 @@ void allow_interrupt();
 // the ranges are cut depends on the thread count, so results must not.
 void parallel_ranges(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> run);
 
+// Whether parallel_ranges would share out such work.
+bool is_worth_threads(double nanoseconds);
+
 // The threads that a parallel_for on this thread would have: 1 inside a task.
 int available_threads();
+
+// Whether this thread is inside a task, or plans as if it were.
+bool is_single_threaded();
 
 // Below thread_count(), and different for each thread that works on one parallel_for.
 int worker_index();

@@ -77,6 +77,10 @@ TileMover::TileMover(const Tiling& tiling, const Access& access)
 }
 
 void TileMover::gather(std::byte* to, int64_t row_pitch, const std::byte* from, Tile tile) const {
+  if (pattern_ && pitch_.row == 0 && tile.rows > 1 && tile.columns * size_ >= kShortRowBytes) {
+    gather(to, row_pitch, from, {1, tile.columns});
+    return moves_->copy(to + row_pitch, {row_pitch, size_}, to, {0, size_}, tile.rows - 1, tile.columns, size_);
+  }
   if (!pattern_) return moves_->copy(to, {row_pitch, size_}, from, pitch_, tile.rows, tile.columns, size_);
   if (pattern_has_whole_rows_ && row_pitch == tile.columns * size_) return pattern_->gather(to, from, tile.rows);
   for (int64_t row = 0; row < tile.rows; ++row) {

@@ -104,6 +104,8 @@ struct MatmulKernel {
   Access a;
   Access b;
   Access out;
+  // Adds to `out`, one matrix with dense rows or columns. Only the body of a BlockKernel asks for it.
+  bool accumulates = false;
 };
 
 // For each index i of `shape`, moves an element between values[i] and the table's element at i plus

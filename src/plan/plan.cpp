@@ -9,14 +9,27 @@
 namespace suanzi {
 namespace {
 
-// True of the first half of an update in place, which would otherwise cost as much as the whole tensor.
-bool copies_onto_itself(const Kernel& kernel, const Frame& frame) {
-  const auto* map = std::get_if<MapKernel>(&kernel);
-  if (map == nullptr || map->program.instructions.size() != 1 || map->program.loads.empty()) return false;
-  const Access& load = map->program.loads[0];
-  return load.buffer != kPositions && frame.address(load) == frame.address(map->out) &&
-         load.strides == map->out.strides;
-}
+// Skips a copy onto itself. That is the first half of an update in place, and would cost as much as the whole tensor.
+class UnlessInPlace final : public Executable {
+ public:
+  UnlessInPlace(const MapKernel& kernel, std::unique_ptr<Executable> copy)
+      : from_(kernel.program.loads[0]), to_(kernel.out), copy_(std::move(copy)) {}
+
+  static bool suits(const MapKernel& kernel) {
+    const std::vector<Access>& loads = kernel.program.loads;
+    return kernel.program.instructions.size() == 1 && !loads.empty() && loads[0].buffer != kPositions &&
+           loads[0].strides == kernel.out.strides;
+  }
+
+  size_t scratch_bytes() const override { return copy_->scratch_bytes(); }
+  void run(const Frame& frame) const override {
+    if (frame.address(from_) != frame.address(to_)) copy_->run(frame);
+  }
+
+ private:
+  Access from_, to_;
+  std::unique_ptr<Executable> copy_;
+};
 
 }  // namespace
 
@@ -25,6 +38,9 @@ Plan::Plan(Problem problem) : problem_(std::move(problem)), schedule_(make_sched
   size_t scratch_bytes = 0;
   for (const Kernel& kernel : schedule_.kernels) {
     executables_.push_back(backend.compile(kernel));
+    if (const auto* map = std::get_if<MapKernel>(&kernel); map != nullptr && UnlessInPlace::suits(*map)) {
+      executables_.back() = std::make_unique<UnlessInPlace>(*map, std::move(executables_.back()));
+    }
     scratch_bytes = std::max(scratch_bytes, executables_.back()->scratch_bytes());
   }
   workspace_bytes_ = schedule_.temporary_bytes + scratch_bytes;
@@ -82,9 +98,7 @@ void Plan::run_apart(void* const* arguments, void* workspace, Stream stream) con
   buffers[argument_count] = aligned;
 
   const Frame frame{buffers.data(), cells.data(), aligned + schedule_.temporary_bytes, stream};
-  for (size_t k = 0; k < executables_.size(); ++k) {
-    if (!copies_onto_itself(schedule_.kernels[k], frame)) executables_[k]->run(frame);
-  }
+  for (const std::unique_ptr<Executable>& executable : executables_) executable->run(frame);
 }
 
 }  // namespace suanzi

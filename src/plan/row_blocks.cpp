@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <unordered_map>
 
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ir/trace.hpp"
+#include "plan/block_body.hpp"
 #include "plan/point_axes.hpp"
 
 namespace suanzi {
@@ -26,23 +26,21 @@ struct Group {
   auto operator<=>(const Group&) const = default;
 };
 
-// A region's nodes, the values that come in, and those that go out.
-struct Cut {
-  std::vector<int> nodes;
-  std::vector<int> inputs;
-  std::vector<int> results;
-};
-
 class Fuser {
  public:
   Fuser(const ir::Computation& computation, const std::vector<int64_t>& point_counts, std::vector<Region>& regions)
       : graph_(*computation.graph),
         regions_(regions),
         groups_(graph_.size()),
-        is_sum_(graph_.size()),
+        summing_(graph_.size()),
+        uses_(graph_.size()),
         leaves_(graph_.size()),
         outer_(graph_.size()) {
     const std::vector<int> live = graph_.ancestors(computation.results);
+    for (int id : computation.results) ++uses_[id];
+    for (int id : live) {
+      for (int operand : graph_[id].operands) ++uses_[operand];
+    }
     std::map<Group, std::vector<int>> members;
     for (int id : live) members[groups_[id] = choose_group(id, point_counts)].push_back(id);
     find_leavers(live, computation.results);
@@ -61,19 +59,33 @@ class Fuser {
   const ir::Computation& result() const { return result_; }
 
  private:
+  bool is_sum(int id) const { return summing_[id] != Summing::none; }
   // Whether a node's value is at hand, block by block, in a group.
-  bool is_inside(int id, Group group) const { return group.points > 0 && groups_[id] == group && !is_sum_[id]; }
+  bool is_inside(int id, Group group) const { return group.points > 0 && groups_[id] == group && !is_sum(id); }
+
+  bool joins_sums(const Node& node) const {
+    const bool adds = node.primitive == Primitive::elementwise && static_cast<Opcode>(node.code) == Opcode::add;
+    const auto is_lone_sum = [&](int id) {
+      return is_sum(id) && uses_[id] == 1 && groups_[id] == groups_[node.operands[0]];
+    };
+    return (adds || node.primitive == Primitive::permute || node.primitive == Primitive::reshape) &&
+           std::ranges::all_of(node.operands, is_lone_sum);
+  }
 
   Group choose_group(int id, const std::vector<int64_t>& point_counts) {
     const Node& node = graph_[id];
+    if (joins_sums(node) && point_axis(node.shape, groups_[node.operands[0]].points) < 0) {
+      summing_[id] = Summing::joined;
+      return groups_[node.operands[0]];
+    }
     const PointUse use = point_use(graph_, id, point_counts);
     Group group{0, use.kind == Use::none ? 0 : use.points};
     // A view of what lies outside costs nothing there.
     if (ir::is_view(node.primitive) && !is_inside(node.operands[0], groups_[node.operands[0]])) group.points = 0;
-    is_sum_[id] = use.kind == Use::summed;
+    if (use.kind == Use::summed) summing_[id] = Summing::term;
     for (int operand : node.operands) {
       const Group from = groups_[operand];
-      const bool waits = from.points > 0 && (from.points != group.points || is_sum_[operand]);
+      const bool waits = from.points > 0 && (from.points != group.points || is_sum(operand));
       group.stage = std::max(group.stage, from.stage + (waits ? 1 : 0));
     }
     return group;
@@ -83,6 +95,7 @@ class Fuser {
   void find_leavers(const std::vector<int>& live, const std::vector<int>& results) {
     for (int id : results) leaves_[id] = true;
     for (auto id = live.rbegin(); id != live.rend(); ++id) {
+      if (summing_[*id] == Summing::joined) continue;
       const bool passes_on = leaves_[*id] && ir::is_view(graph_[*id].primitive);
       for (int operand : graph_[*id].operands) {
         if (passes_on || !is_inside(operand, groups_[*id])) leaves_[operand] = true;
@@ -100,9 +113,9 @@ class Fuser {
     Cut cut{nodes, {}, {}};
     for (int id : nodes) {
       for (int operand : graph_[id].operands) {
-        if (!is_inside(operand, groups_[id])) cut.inputs.push_back(operand);
+        if (!is_inside(operand, groups_[id]) && summing_[id] != Summing::joined) cut.inputs.push_back(operand);
       }
-      if (leaves_[id] && !ir::is_view(graph_[id].primitive)) cut.results.push_back(id);
+      if (leaves_[id] && (is_sum(id) || !ir::is_view(graph_[id].primitive))) cut.results.push_back(id);
     }
     std::sort(cut.inputs.begin(), cut.inputs.end());
     cut.inputs.erase(std::unique(cut.inputs.begin(), cut.inputs.end()), cut.inputs.end());
@@ -116,7 +129,7 @@ class Fuser {
     int64_t point_bytes = 1, size = 4;
     for (int id : nodes) {
       const Node& node = graph_[id];
-      if (is_sum_[id] || ir::is_view(node.primitive)) continue;
+      if (is_sum(id) || ir::is_view(node.primitive)) continue;
       point_bytes = std::max(point_bytes, element_count(node.shape) / points * size_of(node.dtype));
       if (node.primitive == Primitive::matmul) size = size_of(node.dtype);
     }
@@ -125,56 +138,14 @@ class Fuser {
     return std::min(block, points);
   }
 
-  // Where many blocks add to one float32 sum, it is kept in float64.
-  static DType accumulator_of(DType dtype, const Region& region) {
-    if (region.points / region.block / region.shares <= 64 || real_type(dtype) != DType::float32) return dtype;
-    return dtype == DType::float32 ? DType::float64 : DType::complex128;
-  }
-
-  ir::Computation body_of(const Cut& cut, const Region& region, int64_t block) const {
-    ir::Trace trace({});
-    const auto shortened = [&](Dims shape) {
-      std::replace(shape.begin(), shape.end(), region.points, block);
-      return shape;
-    };
-    std::unordered_map<int, int> renamed;
-    int64_t position = 0;
-    for (int id : cut.inputs) {
-      renamed[id] =
-          trace.graph()->add({Primitive::input, graph_[id].dtype, shortened(graph_[id].shape), {}, position++});
-    }
-    for (int id : cut.nodes) {
-      Node node = graph_[id];
-      node.shape = shortened(node.shape);
-      for (int& operand : node.operands) operand = renamed.at(operand);
-      // A sum over a block of one point is that point.
-      if (node.primitive == Primitive::reduce && node.shape == trace.node(node.operands[0]).shape) {
-        renamed[id] = node.operands[0];
-      } else {
-        renamed[id] = trace.graph()->add(std::move(node));
-      }
-    }
-    ir::Computation body{trace.graph(), {}};
-    for (int id : cut.results) {
-      Tensor result = trace.tensor_of(renamed.at(id));
-      if (is_sum_[id]) {
-        const DType dtype = accumulator_of(result.dtype(), region);
-        const Tensor so_far = trace.emit({Primitive::input, dtype, result.shape(), {}, position++});
-        result = ir::elementwise(Opcode::add, {so_far, ir::cast(result, dtype)});
-      }
-      body.results.push_back(trace.node_of(result));
-    }
-    return body;
-  }
-
   void emit_region(int64_t points, const std::vector<int>& nodes) {
     const Cut cut = cut_out(nodes);
     Region region{points, choose_block(points, nodes), 1, {}, {}, {}, {}};
     const int64_t blocks = ceil_divide(points, region.block);
     region.shares = static_cast<int64_t>(
         std::bit_floor<uint64_t>(std::clamp(blocks / 8, std::min<int64_t>(blocks, 2), int64_t{64})));
-    region.body = body_of(cut, region, region.block);
-    if (points % region.block != 0) region.last_body = body_of(cut, region, points % region.block);
+    region.body = block_body(graph_, summing_, cut, region, region.block);
+    if (points % region.block != 0) region.last_body = block_body(graph_, summing_, cut, region, points % region.block);
 
     Node whole{Primitive::blocks, DType::boolean, {}, {}, std::ssize(regions_)};
     for (int id : cut.inputs) {
@@ -186,16 +157,17 @@ class Fuser {
     for (int id : cut.results) {
       Node part{Primitive::part, graph_[id].dtype, graph_[id].shape, {blocks_id}, std::ssize(region.result_axes)};
       region.result_axes.push_back(point_axis(part.shape, points));
-      if (is_sum_[id]) {
+      if (is_sum(id)) {
         part.shape.insert(0, region.shares);
         part.dtype = accumulator_of(part.dtype, region);
       }
       outer_[id] = trace_.emit(std::move(part));
     }
     for (int id : nodes) {
-      if (is_sum_[id]) {
+      if (!leaves_[id]) continue;
+      if (is_sum(id)) {
         outer_[id] = ir::reshape(ir::cast(ir::reduce(Opcode::add, outer_[id], 1), graph_[id].dtype), graph_[id].shape);
-      } else if (leaves_[id] && ir::is_view(graph_[id].primitive)) {
+      } else if (ir::is_view(graph_[id].primitive)) {
         emit_outside(id);
       }
     }
@@ -206,7 +178,8 @@ class Fuser {
   std::vector<Region>& regions_;
   ir::Trace trace_{{}};
   std::vector<Group> groups_;
-  std::vector<bool> is_sum_;
+  std::vector<Summing> summing_;
+  std::vector<int> uses_;
   std::vector<bool> leaves_;  // whether a node's value is needed outside its group
   std::vector<Tensor> outer_;
   ir::Computation result_;

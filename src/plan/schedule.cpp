@@ -129,6 +129,8 @@ class Scheduler {
       if (roles_[id] != Role::placed) continue;
       if (node.primitive == Primitive::concat) {
         for_each_part(id, wish);
+      } else if (node.primitive == Primitive::matmul && node.operands.size() > 2) {
+        wish(node.operands[2], home(id));
       } else if (const std::optional<Access>& wanted = wishes_[id]; wanted && ir::is_view(node.primitive)) {
         wish(node.operands[0], back_through_view(node, graph_[node.operands[0]].shape, *wanted));
       }
@@ -170,7 +172,7 @@ class Scheduler {
       case Primitive::cumulative_sum:
         return emit(lower_scan(node, memory_of(operands[0]), out));
       case Primitive::matmul:
-        return emit(lower_matmul(node, first_shape.back(), memory_of(operands[0]), memory_of(operands[1]), out));
+        return emit_matmul(node, out);
       case Primitive::nonzero:
         return emit(lower_nonzero(node, first_shape, memory_of(operands[0]), out));
       case Primitive::pad:
@@ -195,6 +197,15 @@ class Scheduler {
       default:
         fail(ErrorKind::internal, "a graph was planned before it was simplified");
     }
+  }
+
+  // In the body of a region, a third operand is a sum to add the product to.
+  void emit_matmul(const Node& node, const Access& out) {
+    const int a = node.operands[0], b = node.operands[1];
+    MatmulKernel kernel = lower_matmul(node, graph_[a].shape.back(), memory_of(a), memory_of(b), out);
+    kernel.accumulates = node.operands.size() > 2;
+    if (kernel.accumulates) store(node.operands[2], out);
+    emit(std::move(kernel));
   }
 
   void emit_routine(const Node& node, const Access& out) {
@@ -339,7 +350,8 @@ Schedule make_schedule(const Problem& problem) {
   ir::Computation computation = problem.computation;
   std::vector<Region> regions;
   if (problem.transformed) {
-    const std::vector<int64_t> point_counts = find_point_counts(*computation.graph, computation.graph->ancestors(computation.results));
+    const std::vector<int64_t> point_counts =
+        find_point_counts(*computation.graph, computation.graph->ancestors(computation.results));
     computation = combine_products(simplify(computation, point_counts));
     if (problem.device.is_cpu() && !point_counts.empty())
       computation = fuse_row_blocks(computation, point_counts, regions);

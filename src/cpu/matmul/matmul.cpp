@@ -4,6 +4,7 @@
 namespace suanzi::cpu {
 
 std::unique_ptr<Executable> make_executable(const MatmulKernel& kernel) {
+  if (std::unique_ptr<Executable> direct = matmul::direct_product(kernel)) return direct;
   const matmul::Problem problem(kernel);
   std::unique_ptr<matmul::Method> best;
   const auto consider = [&](std::unique_ptr<matmul::Method> method) {

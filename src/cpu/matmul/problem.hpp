@@ -57,6 +57,8 @@ class Method : public Executable {
   virtual double cycles() const = 0;
 };
 
+// Null unless the kernel accumulates, or is part of one thread's work and needs no blocking.
+std::unique_ptr<Executable> direct_product(const MatmulKernel& kernel);
 // One matrix at a time, in blocks that fit the caches, with the columns of c or else k in the lanes.
 enum class Lanes : uint8_t { columns, dots };
 std::unique_ptr<Method> blocked_method(const Problem& problem, Lanes lanes);
