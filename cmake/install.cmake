@@ -19,6 +19,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${generated}/include DESTINATION
 
 set_target_properties(suanzi PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS suanzi EXPORT suanzi LIBRARY DESTINATION lib64 COMPONENT library)
+install(TARGETS suanzi_lapack LIBRARY DESTINATION lib64 COMPONENT library NAMELINK_SKIP)
 find_package(hwy REQUIRED)
 install(IMPORTED_RUNTIME_ARTIFACTS hwy::hwy LIBRARY DESTINATION lib64 COMPONENT library)
 

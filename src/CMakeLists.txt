@@ -2,12 +2,15 @@ find_package(hwy 1.4 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(Boost_INCLUDE_DIR boost/random/sobol.hpp REQUIRED)
 
+add_subdirectory(lapack)
+
 # The engine's objects make the one shared library, and are linked directly by tests of its internals.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/lapack/[^/]*$")
 add_library(suanzi_engine OBJECT ${sources})
 target_include_directories(suanzi_engine PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(suanzi_engine SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
-target_link_libraries(suanzi_engine PUBLIC hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(suanzi_engine PUBLIC suanzi_lapack hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(suanzi_engine PRIVATE -fno-semantic-interposition -fno-plt -fno-math-errno)
 set_source_files_properties(ops/runtime.cpp PROPERTIES COMPILE_DEFINITIONS SUANZI_VERSION="${PROJECT_VERSION}")
 

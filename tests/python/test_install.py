@@ -134,6 +134,7 @@ def test_every_declared_function_is_exported(prefix):
 def test_no_library_comes_from_the_development_environment(prefix):
     found = run("ldd", prefix / "lib64/libsuanzi.so")
     assert f"{prefix}/lib64/libhwy" in found
+    assert f"{prefix}/lib64/libsuanzi_lapack" in found
     assert "not found" not in found
     assert sys.prefix not in found
 
