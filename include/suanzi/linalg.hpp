@@ -20,5 +20,20 @@ SUANZI_API Tensor matrix_power(const Tensor& x, int64_t n, const Tensor& out = {
 SUANZI_API Tensor norm(const Tensor& x, std::optional<double> order = {}, const Axes& axes = {}, bool keepdims = false,
                        const Tensor& out = {});
 
+// The next four work on the last two axes of a, which are equally long, and refuse an entry that is not finite.
+
+// Both are complex. Column j of `vectors` belongs to value j.
+struct Eigensystem {
+  Tensor values;
+  Tensor vectors;
+};
+
+// Values ascend by real part, then by imaginary part. A vector has norm 1, and its largest entry is real and positive.
+SUANZI_API Eigensystem eig(const Tensor& a);
+SUANZI_API Tensor eigvals(const Tensor& a);
+// The x for which a x = b. A b with one axis is a vector; otherwise the batches broadcast. A singular a is refused.
+SUANZI_API Tensor solve(const Tensor& a, const Tensor& b);
+SUANZI_API Tensor inv(const Tensor& a);
+
 }  // namespace linalg
 }  // namespace suanzi

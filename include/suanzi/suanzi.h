@@ -313,6 +313,15 @@ SUANZI_C_API suanzi_status suanzi_matrix_power(suanzi_tensor x, int64_t n, suanz
 SUANZI_C_API suanzi_status suanzi_einsum(const char* equation, const suanzi_tensor* operands, int count,
                                          suanzi_tensor* out);
 
+// ---- Eigenproblems and linear systems. `a` is a batch of square matrices, whose entries must be finite.
+
+// Both results are complex. Values ascend by real part, and column j of the vectors, of norm 1, belongs to value j.
+SUANZI_C_API suanzi_status suanzi_eig(suanzi_tensor a, suanzi_tensor* values, suanzi_tensor* vectors);
+SUANZI_C_API suanzi_status suanzi_eigvals(suanzi_tensor a, suanzi_tensor* out);
+// The x for which a x = b. A b with one axis is a vector. These two refuse a singular a.
+SUANZI_C_API suanzi_status suanzi_solve(suanzi_tensor a, suanzi_tensor b, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_inv(suanzi_tensor a, suanzi_tensor* out);
+
 // ---- Backward calls. Each takes the gradient of the forward call's result and then that call's arguments, and gives
 // each input's gradient, summed to the input's shape. Tensors are of a float or complex dtype. A complex gradient is
 // d/dx + i d/dy. Of an input that its gradient does not depend on, only the dtype and shape are read.

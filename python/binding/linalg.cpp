@@ -22,6 +22,11 @@ Tensor norm_of(const Tensor& x, const Argument& order, const Axes& axes, bool ke
   return linalg::norm(x, number, axes, keepdims, out);
 }
 
+std::vector<Tensor> eig_of(const Tensor& a) {
+  const auto [values, vectors] = linalg::eig(a);
+  return {values, vectors};
+}
+
 }  // namespace
 
 void add_linalg(const Module& module, const Module& submodule) {
@@ -38,6 +43,16 @@ void add_linalg(const Module& module, const Module& submodule) {
                          "A vector norm along one axis or a matrix norm over two, as in NumPy.\n\n"
                          "Without `ord` it is the 2-norm of the elements, which for matrices is Frobenius's.",
                          Unlock::never);
+  submodule.def<eig_of>("eig(a) -> tuple[Tensor, Tensor]", "The results of suanzi.linalg.eig.", Unlock::always);
+  submodule.def<linalg::eigvals>(
+      "eigvals(a)", "The complex eigenvalues of square matrices, ascending by real and then imaginary part.",
+      Unlock::always);
+  submodule.def<linalg::solve>("solve(a, b)",
+                               "The x for which a @ x == b. A singular a raises ValueError.\n\n"
+                               "A b with one axis is a vector. Otherwise the axes before the last two broadcast.",
+                               Unlock::always);
+  submodule.def<linalg::inv>("inv(a)", "The inverses of square matrices. A singular one raises ValueError.",
+                             Unlock::always);
 }
 
 }  // namespace suanzi::python

@@ -1,4 +1,5 @@
 #include "autodiff/fourier_rules.hpp"
+#include "autodiff/linalg_rules.hpp"
 #include "autodiff/sweeps.hpp"
 #include "core/fail.hpp"
 #include "ir/routine.hpp"
@@ -12,6 +13,10 @@ Tensor routine_tangent(const Step& step) {
     case Routine::rfft:
     case Routine::irfft:
       return fourier_tangent(step);
+    case Routine::eig:
+      return eig_tangent(step);
+    case Routine::solve:
+      return solve_tangent(step);
     default:
       fail(ErrorKind::internal, name_of(routine), " has no derivative rule");
   }
@@ -23,6 +28,8 @@ Tensor routine_adjoint(const ir::Node& node, const Tensors& operands, size_t pos
     case Routine::rfft:
     case Routine::irfft:
       return fourier_adjoint(node, operands[position], cotangent);
+    case Routine::solve:
+      return solve_adjoint(node, operands[0], cotangent);
     default:
       fail(ErrorKind::internal, "a derivative rule applies ", name_of(routine), " to a tangent");
   }

@@ -1,6 +1,7 @@
 #include "core/fail.hpp"
 #include "cpu/executables.hpp"
 #include "cpu/fft/fft.hpp"
+#include "cpu/linalg/matrices.hpp"
 #include "ir/routine.hpp"
 
 namespace suanzi::cpu {
@@ -11,6 +12,10 @@ std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel) {
     case Routine::rfft:
     case Routine::irfft:
       return make_fourier(kernel);
+    case Routine::eig:
+      return linalg::make_eig(kernel);
+    case Routine::solve:
+      return linalg::make_solve(kernel);
     default:
       fail(ErrorKind::internal, name_of(kernel.routine), " has no CPU kernel");
   }

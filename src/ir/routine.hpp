@@ -27,7 +27,7 @@ namespace suanzi {
   \
   /* The x [n, k] for which a x = b, by LU with partial pivoting. Operands: a [n, n] and b [n, k], of the result's \
      dtype: float32, float64 or their complex. One a often serves many b, through batch strides of 0. Attribute: \
-     whether an a that is not finite, or has a pivot of exactly 0, throws invalid_argument. Otherwise that x is NaN. */ \
+     whether an a that is not finite, or has a pivot of exactly 0, throws invalid_argument. If not, its x is NaN. */ \
   X(solve) \
   \
   /* A CSR matrix [m, k] times a dense one. Operands: offsets [m + 1] of int64, columns [count] of int32 or int64, \

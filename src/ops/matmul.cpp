@@ -9,13 +9,6 @@
 namespace suanzi {
 namespace {
 
-Dims batch_of(const Dims& shape) { return shape.range(0, std::max(shape.size() - 2, 0)); }
-
-Dims followed_by(Dims shape, std::initializer_list<int64_t> lengths) {
-  for (int64_t length : lengths) shape.push_back(length);
-  return shape;
-}
-
 void check_operands(const Dims& a, const Dims& b) {
   const auto refuse = [&](const auto&... cause) {
     fail(ErrorKind::dimensions_mismatch, "a has shape ", a, " and b has shape ", b, ", but ", cause...);
@@ -23,18 +16,33 @@ void check_operands(const Dims& a, const Dims& b) {
   if (a.empty() || b.empty()) refuse("each needs at least one axis; use multiply for a scalar");
   const int64_t rows = b[std::max(b.size() - 2, 0)];
   if (a.back() != rows) refuse("a's ", a.back(), " columns must match b's ", rows, " rows");
-  for (int i = a.size() - 3, j = b.size() - 3; i >= 0 && j >= 0; --i, --j) {
-    if (a[i] != b[j] && a[i] != 1 && b[j] != 1) refuse("the axes before the last two must broadcast");
-  }
-}
-
-Tensor identity_like(const Tensor& x) {
-  const int64_t order = x.shape().back();
-  const Tensor on_diagonal = ir::elementwise(Opcode::equal, {ir::iota({order, 1}), ir::iota({1, order})});
-  return ir::broadcast(ir::cast(on_diagonal, x.dtype()), x.shape());
+  if (!batches_broadcast(a, b)) refuse("the axes before the last two must broadcast");
 }
 
 }  // namespace
+
+Dims followed_by(Dims shape, std::initializer_list<int64_t> lengths) {
+  for (int64_t length : lengths) shape.push_back(length);
+  return shape;
+}
+
+bool batches_broadcast(const Dims& a, const Dims& b) {
+  for (int i = a.size() - 3, j = b.size() - 3; i >= 0 && j >= 0; --i, --j) {
+    if (a[i] != b[j] && a[i] != 1 && b[j] != 1) return false;
+  }
+  return true;
+}
+
+int64_t square_order(std::string_view name, const Tensor& x) {
+  if (x.ndim() < 2 || x.shape().back() != x.shape()[x.ndim() - 2]) {
+    fail(ErrorKind::dimensions_mismatch, name, " has shape ", x.shape(), ", but must end in two axes of equal length");
+  }
+  return x.shape().back();
+}
+
+Tensor traced_identity(int64_t order, DType dtype) {
+  return ir::cast(ir::elementwise(Opcode::equal, {ir::iota({order, 1}), ir::iota({1, order})}), dtype);
+}
 
 Tensor traced_multiply(const Tensor& a, const Tensor& b) {
   return ir::elementwise(a.dtype() == DType::boolean ? Opcode::minimum : Opcode::multiply, {a, b});
@@ -81,11 +89,9 @@ Tensor matmul(const Tensor& a, const Tensor& b, const Tensor& out) {
 
 Tensor linalg::matrix_power(const Tensor& x, int64_t n, const Tensor& out) {
   const auto body = [n](const Tensor& x) {
-    if (x.ndim() < 2 || x.shape().back() != x.shape()[x.ndim() - 2]) {
-      fail(ErrorKind::dimensions_mismatch, "x has shape ", x.shape(), ", but must end in two axes of equal length");
-    }
+    const int64_t order = square_order("x", x);
     if (n < 0) fail(ErrorKind::invalid_argument, "n is ", n, ", but must be 0 or more");
-    if (n == 0) return identity_like(x);
+    if (n == 0) return ir::broadcast(traced_identity(order, x.dtype()), x.shape());
     const Tensor base = convert(x, compute_type(x.dtype()));
     Tensor power = base;
     for (int bit = 62 - __builtin_clzll(n); bit >= 0; --bit) {

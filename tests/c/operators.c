@@ -85,6 +85,27 @@ static void products(suanzi_tensor x) {
   EXPECT(GET(einsum, "ij,j->i", TENSORS(x, VECTOR(1, 0, -1))), INTS(2), VALUES(-2, -2));
 }
 
+static void linear_systems(suanzi_tensor wide) {
+  suanzi_tensor a = tensor(INTS(2, 2), VALUES(0, -4, 1, 0)), values = NULL, vectors = NULL;
+  EXPECT(GET(eigvals, a), INTS(2), VALUES(0, -2, 0, 2));
+  EXPECT(GET(solve, a, VECTOR(8, 3)), INTS(2), VALUES(3, -2));
+  EXPECT(GET(inv, a), INTS(2, 2), VALUES(0, 1, -0.25, 0));
+
+  CHECK(suanzi_eig(wide, &values, &vectors) == SUANZI_STATUS_DIMENSIONS_MISMATCH);
+  CHECK(suanzi_eig(tensor(INTS(2, 2), VALUES(1, NAN, 1, 0)), &values, &vectors) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_eig(a, &values, NULL) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_inv(tensor(INTS(2, 2), VALUES(1, 2, 2, 4)), &values) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_solve(a, GET(astype, a, SUANZI_FLOAT32), &values) == SUANZI_STATUS_TYPE_MISMATCH);
+  CHECK(values == NULL && vectors == NULL);
+
+  const double root = sqrt(0.2);
+  CHECK_OK(suanzi_eig(a, &values, &vectors));
+  EXPECT(values, INTS(2), VALUES(0, -2, 0, 2));
+  EXPECT(vectors, INTS(2, 2), VALUES(2 * root, 0, 2 * root, 0, 0, root, 0, -root));
+  CHECK_OK(suanzi_destroy(values));
+  CHECK_OK(suanzi_destroy(vectors));
+}
+
 void test_operators(void) {
   suanzi_tensor x = tensor(INTS(2, 3), VALUES(1, 2, 3, 4, 5, 6));
   views(x);
@@ -93,4 +114,5 @@ void test_operators(void) {
   padding();
   reductions(x);
   products(x);
+  linear_systems(x);
 }
