@@ -78,8 +78,9 @@ class Session:
             except Exception as error:
                 error.add_note(f"in {self.name}'s code for {workload.name}")
                 raise
-            results = leaves(names.get("out", result))
-            outcomes[workload.name] = [outcome_of(self.library.to_numpy(leaf)) for leaf in results]
+            results = [self.library.to_numpy(leaf) for leaf in leaves(names.get("out", result))]
+            results = workload.comparable(*results) if workload.comparable else results
+            outcomes[workload.name] = [outcome_of(array) for array in results]
             self.timers[workload.name] = timeit.Timer(statement, globals=names)
         return outcomes
 

@@ -1,7 +1,7 @@
 """What a benchmark row is made of."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,6 +82,8 @@ class Workload:
     native: str = ""
     setup: str = ""
     compares_values: bool = True
+    # Turns the results into what is compared, where libraries may choose their order or sign.
+    comparable: Callable[..., list[NDArray[Any]]] | None = None
 
 
 def everywhere(code: str, **others: str | None) -> dict[str, str]:

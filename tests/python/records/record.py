@@ -10,10 +10,13 @@ ROUNDED = 0.501
 
 
 class Array:
-    """Stands for random values of the dtype under test, or of `dtype`, within `domain` or else the record's."""
+    """Stands for random values of the dtype under test, or of `dtype`, within `domain` or else the record's.
 
-    def __init__(self, *shape, domain=None, dtype=None):
-        self.shape, self.domain, self.dtype = shape, domain, dtype
+    `adjust` turns them into values of the same dtype that suit the operator.
+    """
+
+    def __init__(self, *shape, domain=None, dtype=None, adjust=lambda values: values):
+        self.shape, self.domain, self.dtype, self.adjust = shape, domain, dtype, adjust
 
     def __repr__(self):
         return f"Array{self.shape}"
@@ -62,6 +65,8 @@ class Record:
     """Whether an elementwise result of zero has the reference's sign."""
     takes_out: bool = True
     is_view: bool = False
+    takes_repeats: bool = True
+    """Whether the samples keep their meaning when a broadcast layout repeats their rows or columns."""
     creates: bool = False
     """Whether it takes `device`, as it has no array to take that from."""
     takes_dtype: bool = False

@@ -40,7 +40,7 @@ def arguments_of(record, sample, dtype, rng):
     """(args, kwargs), with NumPy arrays."""
 
     def make(array):
-        return draw(rng, array.shape, array.dtype or dtype, array.domain or record.domain)
+        return array.adjust(draw(rng, array.shape, array.dtype or dtype, array.domain or record.domain))
 
     return map_arrays(make, (sample.args, sample.kwargs), Array)
 
@@ -52,7 +52,9 @@ class Trial:
         self.record, self.dtype, self.device, self.inputs = record, dtype, device, []
 
         def lay_out(values):
-            self.inputs.append(place(values, layouts[len(self.inputs) % len(layouts)], device, as_tensor))
+            layout = layouts[len(self.inputs) % len(layouts)]
+            layout = "dense" if layout == "broadcast" and not record.takes_repeats else layout
+            self.inputs.append(place(values, layout, device, as_tensor))
             return self.inputs[-1]
 
         self.placed = map_arrays(lay_out, arguments, np.ndarray)
