@@ -34,6 +34,9 @@ def workloads(seed: int) -> Iterator[Workload]:
         yield row("rfft2", (512, 512), dtype)
         yield row("irfft2", (160, 64, 33), spectrum)
     yield row("fft2", (512, 512), "complex128")
+    yield row("fft2", (10_000, 4, 4), "complex64")
+    yield row("fft2", (2048, 2048), "complex64")
+    yield row("fft", (100,), "complex128")
     yield row("fftn", (96, 96, 96), "complex64")
 
     draws = random.Random(seed)

@@ -17,13 +17,15 @@ class Folded final : public Transform {
         line_bytes_(spec.sequence_bytes()),
         group_(std::max<int64_t>(1, kGroupBytes / line_bytes_)),
         inner_(make_transform(spec.with(vectors_, Direction::across))),
-        twiddles_(steps_.dtype, round_up(vectors_, steps_.lanes) * (steps_.lanes - 1)) {
+        twiddles_(steps_.dtype, (steps_.lanes + ceil_divide(vectors_, steps_.lanes)) * (steps_.lanes - 1)) {
     const int lanes = steps_.lanes;
-    for (int64_t run = 0, index = 0; run < vectors_; run += lanes) {
+    int64_t index = 0;
+    for (int64_t j = 1; j < lanes; ++j) {
+      for (int k = 0; k < lanes; ++k) twiddles_.set_root(index++, sign_, j * k, spec.length);
+    }
+    for (int64_t run = 0; run < vectors_; run += lanes) {
       const int64_t first = std::min(run, vectors_ - lanes);
-      for (int j = 1; j < lanes; ++j) {
-        for (int64_t k = first; k < first + lanes; ++k) twiddles_.set_root(index++, sign_, j * k, spec.length);
-      }
+      for (int j = 1; j < lanes; ++j) twiddles_.set_root(index++, sign_, j * first, spec.length);
     }
     scratch_bytes_ = group_ * line_bytes_ + inner_->scratch_bytes();
     table_bytes_ = twiddles_.bytes() + inner_->table_bytes();

@@ -27,9 +27,11 @@ class FourStep final : public Transform {
       for (int lane = 0; lane < lanes; ++lane)
         lane_factors_.set_root(k * lanes + lane, spec.sign, k * lane, spec.length);
     }
-    for (int64_t j = 0, index = 0; j < columns_; j += lanes) {
-      for (int64_t k = 0; k < rows_; ++k) block_factors_.set_root(index++, spec.sign, k * j, spec.length);
-    }
+    for_each_piece(rows_ * ceil_divide(columns_, lanes), spec.threaded, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        block_factors_.set_root(i, spec.sign, i % rows_ * (i / rows_ * lanes), spec.length);
+      }
+    });
     scratch_bytes_ = line_bytes_ + std::max(first_.scratch_bytes(), second_.scratch_bytes());
     table_bytes_ = lane_factors_.bytes() + block_factors_.bytes() + first_.table_bytes() + second_.table_bytes();
   }

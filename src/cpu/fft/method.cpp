@@ -53,7 +53,7 @@ class Model {
 
   double stage_cost(int radix) const {
     if (radix <= kLargestButterfly && steps_.butterflies[radix][0] != nullptr) {
-      return 0.8 + radix / (std::has_single_bit(static_cast<unsigned>(radix)) ? 24.0 : 18.0);
+      return 0.55 + radix / (std::has_single_bit(static_cast<unsigned>(radix)) ? 14.0 : 11.0);
     }
     return radix % 2 == 1 ? 1.2 + radix / 6.0 : kImpossible;
   }

@@ -13,6 +13,8 @@ namespace suanzi::cpu::fft {
 namespace {
 
 constexpr size_t kHeldTableBytes = 32 << 10;
+// Short lines are copied several at a time, to share the cost of a call.
+constexpr int64_t kStagedBytes = 4096;
 constexpr double kSweepNanoseconds = 0.5;  // for each vector
 
 // An axis that lines lie side by side along. The strides are in bytes.
@@ -145,19 +147,21 @@ void Pass::choose_staging() {
   sequence_lines_ = is_across ? steps.lanes : 1;
   // The spare cache line is for a real line's last frequency, and keeps sequences from meeting in the cache's sets.
   staged_bytes_ = spec_.sequence_bytes() + 64;
-  bool has_far_columns = false;
+  panel_ = std::max<int64_t>(1, kStagedBytes / staged_bytes_);
   for (Side* side : {&in_, &out_}) {
     const Lines& lines = side->lines;
     const bool fits = is_dense(steps, is_across ? lines.next : lines.step, lines.part);
-    // Butterflies jump about, which no prefetcher follows, so a large array's columns are copied a few at a time.
-    const bool is_far =
-        is_across && side->length > 32 && std::abs(lines.step) > 256 && side->length * std::abs(lines.step) > 256 << 10;
-    side->is_direct = fits && !is_far && !is_odd_inverse_ && side->length >= spec_.length;
-    has_far_columns |= is_far;
+    side->is_direct = fits && !is_odd_inverse_ && side->length >= spec_.length;
+    // Elements a multiple of a large power of two apart share a few sets of each cache, and evict one another. Wide
+    // panels of such columns are copied instead. Writing suffers from this sooner than reading.
+    const int64_t span = side->length * std::abs(lines.step);
+    if (is_across && fits && side->length > 32 && lines.step % 1024 == 0 &&
+        span > (side == &in_ ? 4 << 20 : 256 << 10)) {
+      side->is_direct = false;
+      const int64_t room = std::clamp<int64_t>(span / 16, 128 << 10, 512 << 10);
+      panel_ = std::clamp<int64_t>(room / spec_.sequence_bytes(), 1, 1024 / steps.vector_bytes);
+    }
   }
-  panel_ = std::max<int64_t>(1, has_far_columns
-                                    ? std::min<int64_t>(512 / steps.vector_bytes, (256 << 10) / spec_.sequence_bytes())
-                                    : 4096 / staged_bytes_);
 }
 
 void Pass::run(std::byte* in, std::byte* out, double scale, std::byte* scratch, const Finish* finish) const {

@@ -164,14 +164,21 @@ void unfold(const Sequences& in, const Sequences& out, int64_t count, int64_t le
   using N = Numbers<T>;
   using V = typename N::V;
   const V turn = N::turn_of(sign);
+  V real[N::kLanes], imaginary[N::kLanes];
+  SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j, twiddles += sizeof(V)) {
+    real[j] = hn::DupEven(N::load(twiddles)), imaginary[j] = hn::DupOdd(N::load(twiddles));
+  }
   for (Sequences from = in, to = out; count != 0; --count, from = from.from(1), to = to.from(1)) {
     const std::byte* factors = twiddles;
-    for (int64_t run = 0; run < length; run += N::kLanes, factors += (N::kLanes - 1) * sizeof(V)) {
+    for (int64_t run = 0; run < length; run += N::kLanes, factors += (N::kLanes - 1) * N::kBytes) {
       const int64_t first = std::min(run, length - N::kLanes);
       V x[N::kLanes];
       SUANZI_UNROLLED(int j = 0; j < N::kLanes; ++j) x[j] = N::load(from.data + (first + j) * sizeof(V));
       N::transpose(x);
-      SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times(x[j], N::load(factors + (j - 1) * sizeof(V)));
+      SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times(x[j], real[j], imaginary[j]);
+      if (run != 0) {
+        SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times_number(x[j], factors + (j - 1) * N::kBytes);
+      }
       Butterfly<T, N::kLanes>::apply(x, turn);
       store_all<T>(x, to.data + first * N::kBytes, length * N::kBytes, scale);
     }

@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 // Loops over registers must vanish, or their arrays would live in memory.
-#define SUANZI_UNROLLED _Pragma("GCC unroll 32") for
+#define SUANZI_UNROLLED _Pragma("GCC unroll 16") for
 
 HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::fft::HWY_NAMESPACE {
@@ -89,7 +89,7 @@ struct Numbers {
 // clang-format on
 
 #if HWY_MAX_BYTES == 64
-using Radices = std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16, 20, 25, 32>;
+using Radices = std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16>;
 #elif HWY_MAX_BYTES == 32 || HWY_ARCH_ARM_A64
 using Radices = std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16>;
 #else

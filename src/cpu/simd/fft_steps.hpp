@@ -53,7 +53,7 @@ struct Stage {
   const std::byte* roots;
 };
 
-inline constexpr int kLargestButterfly = 32;
+inline constexpr int kLargestButterfly = 16;
 // Past this prime, a convolution is quicker than the sums themselves.
 inline constexpr int kLargestRadix = 83;
 inline constexpr int kRootGroup = 4;
@@ -68,8 +68,9 @@ struct Steps {
   std::array<std::array<Butterflies, 2>, kLargestButterfly + 1> butterflies;
   std::array<Butterflies, 2> odd_butterflies;
 
-  // Finishes `count` dense lines, each of whose lanes has had a transform of `length` >= lanes. The twiddles are, for
-  // each run of `lanes` elements and each lane but the first, a vector. The last run overlaps the one before.
+  // Finishes `count` dense lines, each of whose lanes has had a transform of `length` >= lanes. It goes by runs of
+  // `lanes` elements, the last of which overlaps the one before. For each lane but the first, the twiddles have a
+  // vector that all runs share; then they have a further factor for each run and each such lane.
   void (*unfold)(const Sequences& in, const Sequences& out, int64_t count, int64_t length, const std::byte* twiddles,
                  int sign, double scale);
 
