@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 #include "core/hash.hpp"
 
@@ -14,12 +15,23 @@ int Graph::add(Node node) {
   for (int operand : node.operands) hash = hash_with(hash, operand);
   for (int64_t attribute : node.attributes) hash = hash_with(hash, attribute);
 
-  for (auto [match, end] = by_hash_.equal_range(hash); match != end; ++match) {
-    if (nodes_[match->second] == node) return match->second;
+  const auto short_hash = static_cast<uint32_t>(hash ^ hash >> 32);
+  const auto find = [&](uint32_t start, const auto& is_match) -> Slot& {
+    size_t at = start & (slots_.size() - 1);
+    while (slots_[at].id >= 0 && !is_match(slots_[at])) at = (at + 1) & (slots_.size() - 1);
+    return slots_[at];
+  };
+  if (2 * nodes_.size() >= slots_.size()) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(std::max<size_t>(2 * slots_.size(), 16)))) {
+      if (old.id >= 0) find(old.hash, [](const Slot&) { return false; }) = old;
+    }
   }
-  nodes_.push_back(std::move(node));
-  by_hash_.emplace(hash, size() - 1);
-  return size() - 1;
+  Slot& slot = find(short_hash, [&](const Slot& each) { return each.hash == short_hash && nodes_[each.id] == node; });
+  if (slot.id < 0) {
+    nodes_.push_back(std::move(node));
+    slot = {short_hash, size() - 1};
+  }
+  return slot.id;
 }
 
 std::vector<int> Graph::ancestors(std::span<const int> roots, FunctionRef<bool(int)> is_leaf) const {

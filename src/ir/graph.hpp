@@ -4,7 +4,6 @@
 #include <deque>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -87,8 +86,14 @@ class Graph {
   std::vector<int> ancestors(std::span<const int> roots) const;
 
  private:
+  struct Slot {
+    uint32_t hash;
+    int id = -1;
+  };
+
   std::deque<Node> nodes_;
-  std::unordered_multimap<uint64_t, int> by_hash_;
+  // Open addressing, at most half full. A node-based table took most of the time of large graphs, in cache misses.
+  std::vector<Slot> slots_;
 };
 
 // Some of a graph's nodes, as the results of its inputs.
