@@ -29,6 +29,11 @@ class DType:
         """NumPy's dtype. It has bfloat16 only once ml_dtypes is imported."""
         return np.dtype(self.name)
 
+    @property
+    def type(self) -> Any:
+        """NumPy's scalar type, which SciPy asks of a result's dtype."""
+        return self.dtype.type
+
     def __call__(self, value: ArrayLike) -> suanzi.Tensor:
         return suanzi.asarray(value, self)
 

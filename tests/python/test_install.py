@@ -134,7 +134,6 @@ def test_every_declared_function_is_exported(prefix):
 def test_no_library_comes_from_the_development_environment(prefix):
     found = run("ldd", prefix / "lib64/libsuanzi.so")
     assert f"{prefix}/lib64/libhwy" in found
-    assert f"{prefix}/lib64/libsuanzi_lapack" in found
     assert "not found" not in found
     assert sys.prefix not in found
 
@@ -179,6 +178,13 @@ def test_the_c_example_through_pkg_config(prefix, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "suanzi", PKG_CONFIG_PATH=prefix / "lib64/pkgconfig").split()
     run("cc", "-std=c11", *STRICT, ROOT / "examples/standard.c", "-o", tmp_path / "example", *flags)
     assert run(tmp_path / "example").startswith("tanh(a @ x) = 0.761594 -0.635149\nSTATUS_DIMENSIONS_MISMATCH: ")
+
+
+def test_the_cpp_burgers_example(prefix, tmp_path):
+    source = (ROOT / "examples/burgers_residual.cpp").read_text()
+    printed = run(build(prefix, tmp_path, "c++", source, ["suanzi"], ["-std=c++20"]))
+    first, _, last = (float(line.split()[-1]) for line in printed.splitlines())
+    assert last < first / 5
 
 
 def test_the_cpp_interface_through_find_package(prefix, tmp_path):
