@@ -11,7 +11,6 @@ dependencies:
   - libhwy>=1.4
   - libboost-headers
   - openblas
-  - nanobind>=2.12
   - scikit-build-core
   - dlpack
   # Tests
@@ -25,6 +24,9 @@ dependencies:
   - ml_dtypes
   - pytorch-cpu
   - matplotlib-base
+  - distributed
+  - mpi4py
+  - mpich
   # Lint
   - clang-tools=22
   - clang-22
