@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(suanzi VERSION 0.1.0 LANGUAGES C CXX)
 
-option(SUANZI_DEVELOPER "Build the tests and benchmarks, and treat warnings as errors" OFF)
+option(SUANZI_DEVELOPER "Build the tests and benchmarks" OFF)
 option(SUANZI_PYTHON "Build the Python package" ${SUANZI_DEVELOPER})
 option(SUANZI_ONE_TARGET "Compile SIMD code for the building machine alone, which is quicker" OFF)
+option(CMAKE_COMPILE_WARNING_AS_ERROR "Treat warnings as errors" ${SUANZI_DEVELOPER})
+
+# pip builds in the active conda environment, which has the libraries.
+list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,7 +17,6 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${SUANZI_DEVELOPER})
 # Formulas spell out each fused multiply-add, so that every device rounds in the same places.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off)
 

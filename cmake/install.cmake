@@ -18,14 +18,22 @@ endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${generated}/include DESTINATION . COMPONENT library)
 
 set_target_properties(suanzi PROPERTIES INSTALL_RPATH $ORIGIN)
-install(TARGETS suanzi EXPORT suanzi LIBRARY DESTINATION lib64 COMPONENT library)
+install(TARGETS suanzi EXPORT suanzi LIBRARY DESTINATION lib64 COMPONENT library NAMELINK_SKIP)
 install(TARGETS suanzi_lapack LIBRARY DESTINATION lib64 COMPONENT library NAMELINK_SKIP)
 find_package(hwy REQUIRED)
-install(IMPORTED_RUNTIME_ARTIFACTS hwy::hwy LIBRARY DESTINATION lib64 COMPONENT library)
+get_target_property(hwy_file hwy::hwy LOCATION)
+file(REAL_PATH ${hwy_file} hwy_file)
+install(PROGRAMS ${hwy_file} RENAME $<TARGET_SONAME_FILE_NAME:hwy::hwy> DESTINATION lib64 COMPONENT library)
 
-# Links, so that a process holds one engine whichever names it links or opens.
-foreach(name ascendcl nnopbase opapi acl_op_compiler graph ge_runner)
-  file(CREATE_LINK libsuanzi.so.${PROJECT_VERSION_MAJOR} ${generated}/lib${name}.so SYMBOLIC)
+# Other names for the one library, so that a process holds one engine whichever it links or opens. A wheel cannot hold
+# links, so there they are linker scripts, which cannot be opened.
+set(library libsuanzi.so.${PROJECT_VERSION_MAJOR})
+foreach(name suanzi ascendcl nnopbase opapi acl_op_compiler graph ge_runner)
+  if(SKBUILD)
+    file(CONFIGURE OUTPUT ${generated}/lib${name}.so CONTENT "INPUT(${library})\n")
+  else()
+    file(CREATE_LINK ${library} ${generated}/lib${name}.so SYMBOLIC)
+  endif()
   install(FILES ${generated}/lib${name}.so DESTINATION lib64 COMPONENT library)
 endforeach()
 

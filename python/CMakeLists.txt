@@ -12,7 +12,7 @@ target_compile_options(suanzi_extension PRIVATE -fno-plt)
 # environment's newer one, and SciPy or Matplotlib could not be imported after Suanzi.
 target_link_options(suanzi_extension PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(suanzi_extension PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
-                                                  INSTALL_RPATH $ORIGIN)
+                                                  INSTALL_RPATH $ORIGIN/lib64)
 
 file(GLOB modules CONFIGURE_DEPENDS suanzi/*.py suanzi/py.typed)
 add_custom_command(
@@ -23,11 +23,6 @@ add_custom_command(
   COMMENT "Assembling the Python package")
 add_custom_target(suanzi_python ALL DEPENDS ${package}/_core.pyi)
 
-# A wheel carries the engine and Highway beside the extension.
-if(SKBUILD)
-  find_package(hwy REQUIRED)
-  set_target_properties(suanzi PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(TARGETS suanzi suanzi_lapack suanzi_extension LIBRARY DESTINATION suanzi COMPONENT python NAMELINK_SKIP)
-  install(FILES ${package}/_core.pyi DESTINATION suanzi COMPONENT python)
-  install(FILES $<TARGET_FILE:hwy::hwy> RENAME $<TARGET_SONAME_FILE_NAME:hwy::hwy> DESTINATION suanzi COMPONENT python)
-endif()
+# In a wheel the package is also an install's prefix, with the component `library` in it.
+install(TARGETS suanzi_extension LIBRARY DESTINATION . COMPONENT python)
+install(FILES ${package}/_core.pyi DESTINATION . COMPONENT python)

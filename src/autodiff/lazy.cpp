@@ -63,8 +63,9 @@ class Lines {
 
   // `block` is [lines, length].
   void add(std::span<const int64_t> lines, const Tensor& block) {
-    for (size_t i = 0; i < lines.size(); ++i) places_[lines[i]] = {blocks_.size(), i};
+    // In this order, running out of memory leaves no line without its block.
     blocks_.push_back(block);
+    for (size_t i = 0; i < lines.size(); ++i) places_[lines[i]] = {blocks_.size() - 1, i};
   }
 
   // [lines, positions]

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <list>
-#include <mutex>
+
+#include "core/fork_safe_mutex.hpp"
 
 namespace suanzi {
 
@@ -15,22 +16,27 @@ class Recent {
   template <class Matches, class Make>
   Value find_or_make(const Matches& matches, const Make& make) {
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(mutex());
       if (const auto found = std::find_if(values_.begin(), values_.end(), matches); found != values_.end()) {
         values_.splice(values_.begin(), values_, found);
         return *found;
       }
     }
     std::list<Value> moving{make()};
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(mutex());
     values_.splice(values_.begin(), moving);
     if (values_.size() > limit_) moving.splice(moving.begin(), values_, std::prev(values_.end()));
     return values_.front();
   }
 
  private:
+  // It is held only to search and to splice, so all the lists can share it.
+  static ForkSafeMutex& mutex() {
+    static ForkSafeMutex mutex;
+    return mutex;
+  }
+
   const size_t limit_;
-  std::mutex mutex_;
   std::list<Value> values_;
 };
 

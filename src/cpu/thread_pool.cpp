@@ -9,7 +9,6 @@
 #include <cmath>
 #include <exception>
 #include <memory>
-#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -74,7 +73,7 @@ class Pool {
   explicit Pool(int threads) : threads_(threads), shares_(std::make_unique<Share[]>(threads)) {
     try {
       for (int id = 1; id < threads; ++id) std::thread([this, id] { serve(id); }).detach();
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work.
     }
   }
 

@@ -41,6 +41,15 @@ uint64_t hash_of(std::span<const uint64_t> key) {
   return hash_with(hash, key.size());
 }
 
+void trim(Cache& plans, size_t most, std::list<Entry>& evicted) {
+  while (plans.by_recency.size() > most || plans.key_words > kCachedKeyWords) {
+    const auto oldest = std::prev(plans.by_recency.end());
+    plans.key_words -= oldest->key.size();
+    std::erase(plans.bucket(oldest->hash), oldest);
+    evicted.splice(evicted.begin(), plans.by_recency, oldest);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key) {
@@ -65,12 +74,13 @@ void cache_plan(std::span<const uint64_t> key, std::shared_ptr<const Plan> plan)
   plans.bucket(moving.front().hash).push_back(moving.begin());
   plans.by_recency.splice(plans.by_recency.begin(), moving);
   plans.key_words += key.size();
-  while (plans.by_recency.size() > kCachedPlans || plans.key_words > kCachedKeyWords) {
-    const auto oldest = std::prev(plans.by_recency.end());
-    plans.key_words -= oldest->key.size();
-    std::erase(plans.bucket(oldest->hash), oldest);
-    moving.splice(moving.begin(), plans.by_recency, oldest);
-  }
+  trim(plans, kCachedPlans, moving);
+}
+
+void drop_cached_plans() {
+  std::list<Entry> dropped;
+  const std::lock_guard<std::mutex> lock(cache().mutex);
+  trim(cache(), 0, dropped);
 }
 
 }  // namespace suanzi

@@ -15,5 +15,6 @@ inline constexpr size_t kCachedKeyWords = size_t{1} << 20;
 
 std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key);
 void cache_plan(std::span<const uint64_t> key, std::shared_ptr<const Plan> plan);
+void drop_cached_plans();
 
 }  // namespace suanzi

@@ -75,6 +75,12 @@ def test_the_tour():
     assert float(re.search(r"largest error (\S+)", printed)[1]) < 1e-4
 
 
+def test_the_module_describes_itself():
+    facts = dict(re.findall(r"(.+?): +(.+)", run_python("-m", "suanzi", SUANZI_NUM_THREADS="3")))
+    assert (facts["Version"], facts["SIMD target"], facts["Threads"]) == (sz.__version__, sz.simd_target(), "3")
+    assert facts["Devices"].startswith("cpu")
+
+
 def test_runtime_queries():
     assert re.fullmatch(r"\d+\.\d+\.\d+", sz.__version__)
     assert (sz.device_count("cpu"), sz.synchronize("cpu")) == (1, None)

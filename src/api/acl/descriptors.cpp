@@ -162,9 +162,13 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims,
                           uint64_t storageDimsNum, void* tensorData) {
   return aclnn_call(__func__, [&] {
-    describe(object_of<TensorDescriptor>("tensor", tensor),
+    auto& descriptor = object_of<TensorDescriptor>("tensor", tensor);
+    // Made apart, so that running out of memory leaves the old one whole.
+    TensorDescriptor fresh{};
+    describe(fresh,
              {span_of("viewDims", viewDims, viewDimsNum, kMaxRank), dataType, stride, offset, format,
               span_of("storageDims", storageDims, storageDimsNum, kMaxRank), tensorData});
+    descriptor = std::move(fresh);
   });
 }
 

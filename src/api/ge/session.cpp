@@ -1,11 +1,11 @@
 #include <atomic>
 #include <charconv>
-#include <mutex>
 #include <unordered_map>
 
 #include "api/acl/runtime.hpp"
 #include "api/ge/runner.hpp"
 #include "api/ge/status.hpp"
+#include "core/fork_safe_mutex.hpp"
 #include "ge/ge_api.h"
 
 namespace ge {
@@ -17,6 +17,12 @@ using suanzi::graphs::graph_call;
 using suanzi::graphs::Runner;
 
 std::atomic<int32_t> default_device_id = 0;
+
+// Guards every session's list of graphs. No graph is made, run or destroyed under it.
+suanzi::ForkSafeMutex& graphs_mutex() {
+  static suanzi::ForkSafeMutex mutex;
+  return mutex;
+}
 
 int32_t device_id_in(const detail::Options& options, int32_t otherwise) {
   const auto found = options.find(OPTION_EXEC_DEVICE_ID);
@@ -37,7 +43,6 @@ int32_t device_id_in(const detail::Options& options, int32_t otherwise) {
 struct detail::SessionState {
   Options options;
   int32_t default_device_id;
-  std::mutex mutex;
   // A run holds its graph, so that another thread may remove it meanwhile.
   std::unordered_map<uint32_t, std::shared_ptr<Runner>> graphs;
 };
@@ -62,7 +67,7 @@ Status Session::AddGraph(uint32_t id, const Graph& graph, const detail::Options&
   return graph_call(__func__, [&] {
     const int32_t device_id = device_id_in(options, device_id_in(state_->options, state_->default_device_id));
     const auto runner = std::make_shared<Runner>(graph, suanzi::acl::device_numbered(device_id));
-    const std::lock_guard lock(state_->mutex);
+    const std::lock_guard lock(graphs_mutex());
     if (!state_->graphs.emplace(id, runner).second) {
       fail(ErrorKind::invalid_argument, "the session has a graph ", id, " already; RemoveGraph frees its number");
     }
@@ -71,7 +76,7 @@ Status Session::AddGraph(uint32_t id, const Graph& graph, const detail::Options&
 
 Status Session::RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs) {
   return graph_call(__func__, [&] {
-    std::unique_lock lock(state_->mutex);
+    std::unique_lock lock(graphs_mutex());
     const auto found = state_->graphs.find(id);
     if (found == state_->graphs.end()) refuse_id(id);
     const std::shared_ptr<Runner> runner = found->second;
@@ -82,8 +87,10 @@ Status Session::RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::ve
 
 Status Session::RemoveGraph(uint32_t id) {
   return graph_call(__func__, [&] {
-    const std::lock_guard lock(state_->mutex);
-    if (state_->graphs.erase(id) == 0) refuse_id(id);
+    std::unique_lock lock(graphs_mutex());
+    const auto removed = state_->graphs.extract(id);
+    lock.unlock();
+    if (removed.empty()) refuse_id(id);
   });
 }
 

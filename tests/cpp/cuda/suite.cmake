@@ -1,7 +1,7 @@
 # With a CUDA toolkit, the folder gpu-emulator holds stand-ins for NVIDIA's libraries, which tests put on the loader's path.
 find_path(SUANZI_CUDA_HEADERS cublas_api.h PATHS /usr/local/cuda ENV CUDA_PATH PATH_SUFFIXES include)
 find_library(SUANZI_NVRTC nvrtc PATHS /usr/local/cuda ENV CUDA_PATH PATH_SUFFIXES lib64)
-if(NOT SUANZI_CUDA_HEADERS OR NOT SUANZI_NVRTC)
+if(CMAKE_CROSSCOMPILING OR NOT SUANZI_CUDA_HEADERS OR NOT SUANZI_NVRTC)
   return()
 endif()
 set_source_files_properties(cpp/cuda/declarations_test.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${SUANZI_CUDA_HEADERS}")

@@ -46,7 +46,7 @@ struct Probe {
 };
 
 TEST(PlanCache, PlansAgainForANewLayoutButNotForNewValues) {
-  forget_plans();
+  drop_cached_plans();
   Probe probe;
   const Tensor x = ones({3, 3});
   EXPECT_EQ(sum(probe(x, 2)).item().as<double>(), 18);
@@ -57,7 +57,7 @@ TEST(PlanCache, PlansAgainForANewLayoutButNotForNewValues) {
 }
 
 TEST(PlanCache, DropsTheLeastRecentlyUsedPastItsBound) {
-  forget_plans();
+  drop_cached_plans();
   Probe probe;
   const Tensor kept = empty({0, 0}), dropped = empty({0});
   probe(kept);

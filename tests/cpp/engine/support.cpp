@@ -97,16 +97,11 @@ bool gaps_are_intact(const Tensor& x) {
   return static_cast<size_t>(std::count(fence->begin, fence->begin + fence->bytes, kGapByte)) == fence->bytes;
 }
 
-void forget_plans() {
-  static uint64_t key = 0;
-  for (size_t i = 0; i < kCachedPlans; ++i) cache_plan({&++key, 1}, nullptr);
-}
-
 void on_every_target(FunctionRef<void()> body) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    forget_plans();
+    drop_cached_plans();
     body();
   }
   hwy::SetSupportedTargetsForTest(0);

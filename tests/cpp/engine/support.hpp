@@ -39,7 +39,6 @@ bool gaps_are_intact(const Tensor& x);
 
 // Calls `body` once for each SIMD target that this processor runs, with no plan left over from another.
 void on_every_target(FunctionRef<void()> body);
-void forget_plans();
 
 template <class Call>
 ErrorKind kind_thrown_by(const Call& call) {

@@ -1,5 +1,7 @@
 """The same values in different places in memory."""
 
+import ctypes
+import mmap
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +9,7 @@ import suanzi as sz
 
 WRITABLE = ("dense", "offset", "stepped", "reversed", "transposed", "thin", "mixed")
 LAYOUTS = (*WRITABLE, "broadcast")
+FENCED = ("after-a-fence", "before-a-fence")
 FILLER = 0x55
 
 
@@ -35,6 +38,16 @@ def _steps_and_margins(layout, rank):
     return steps, margins.get(layout, [int(layout == "mixed")] * rank)
 
 
+def _fenced(values, layout):
+    """Room for a dense copy, whose first or last byte touches a page that cannot be read or written."""
+    page = mmap.PAGESIZE
+    pages = np.frombuffer(mmap.mmap(-1, (values.nbytes // page + 3) * page), np.uint8)
+    for fence in (pages[:page], pages[-page:]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence.ctypes.data), page, 0) == 0
+    start = page if layout == "after-a-fence" else pages.size - page - values.nbytes
+    return np.ndarray(values.shape, values.dtype, pages, start)
+
+
 def place(values, layout, device, as_tensor=False):
     """On the CPU the view is NumPy's own, unless a tensor is asked for. "broadcast" changes the values."""
     shape, rank = values.shape, values.ndim
@@ -47,7 +60,7 @@ def place(values, layout, device, as_tensor=False):
     inner = (*(slice(margin, length - margin) for length, margin in zip(lengths, margins, strict=True)), ...)
     stepping = (*(slice(None, None, step) for step in steps), ...)
 
-    memory = np.empty(lengths, values.dtype)
+    memory = _fenced(values, layout) if layout in FENCED else np.empty(lengths, values.dtype)
     memory.reshape(-1).view(np.uint8)[:] = 1 if values.dtype == bool else FILLER
     memory[inner][stepping] = stored
     outside = np.ones(lengths, bool)
