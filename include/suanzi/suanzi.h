@@ -431,3 +431,45 @@ SUANZI_C_API suanzi_status suanzi_fftfreq(int64_t n, double d, suanzi_dtype dtyp
                                           suanzi_tensor* out);
 SUANZI_C_API suanzi_status suanzi_rfftfreq(int64_t n, double d, suanzi_dtype dtype, suanzi_device device,
                                            suanzi_tensor* out);
+
+// ---- Integrals. f takes float64 points as [points, dimensions] and gives [points, ...]; its `aux` is null. It is called
+// many times, on the calling thread. It may read x and compute as it likes. Where there are many points it is offered
+// one x that records: if it gets by with this header's operators they are fused, and if it fails, it is called as before.
+
+// `bounds` is [dimensions, 2], and may be infinite. With n nodes on each axis, or if n is 0, adaptive: it meets
+// max(atol, rtol * |value|), or fails. A null `error` is not wanted.
+SUANZI_C_API suanzi_status suanzi_gauss(suanzi_function f, void* context, suanzi_tensor bounds, int64_t n, double rtol,
+                                        double atol, suanzi_tensor* value, suanzi_tensor* error);
+
+typedef enum suanzi_sampling { SUANZI_SAMPLING_PLAIN, SUANZI_SAMPLING_SOBOL } suanzi_sampling;
+// The error is one standard error.
+SUANZI_C_API suanzi_status suanzi_monte_carlo(suanzi_function f, void* context, suanzi_tensor bounds, int64_t n,
+                                              const suanzi_seed* seed, suanzi_sampling method, suanzi_tensor* value,
+                                              suanzi_tensor* error);
+
+// Of samples at x, or if that is null, dx apart.
+SUANZI_C_API suanzi_status suanzi_trapezoid(suanzi_tensor y, suanzi_tensor x, double dx, int64_t axis,
+                                            suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_cumulative_trapezoid(suanzi_tensor y, suanzi_tensor x, double dx, int64_t axis,
+                                                       bool include_initial, suanzi_tensor* out);
+
+// ---- Fractional calculus, of order 0 < alpha < 2.
+
+typedef enum suanzi_fractional_kind {
+  SUANZI_FRACTIONAL_CAPUTO,
+  SUANZI_FRACTIONAL_RIEMANN_LIOUVILLE,
+  SUANZI_FRACTIONAL_GRUNWALD_LETNIKOV,  // for samples only
+} suanzi_fractional_kind;
+
+// Of an elementwise f, which is called as an integrand is. For a derivative its x always records. The rule has n nodes,
+// or if n is 0, it is refined until it converges, or fails.
+SUANZI_C_API suanzi_status suanzi_fractional_derivative(suanzi_function f, void* context, suanzi_tensor t, double alpha,
+                                                        double lower, suanzi_fractional_kind kind, int64_t n,
+                                                        suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_fractional_integral(suanzi_function f, void* context, suanzi_tensor t, double alpha,
+                                                      double lower, int64_t n, suanzi_tensor* out);
+// At each of the samples, which are dt apart, from the first.
+SUANZI_C_API suanzi_status suanzi_fractional_derivative_sampled(suanzi_tensor y, double alpha, double dt, int64_t axis,
+                                                                suanzi_fractional_kind kind, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_fractional_integral_sampled(suanzi_tensor y, double alpha, double dt, int64_t axis,
+                                                              suanzi_tensor* out);

@@ -23,6 +23,7 @@ std::vector<Index> indices_from(PyObject* key, const Tensor& x);
 // Makes the type, with its properties and conversions. The other parts add methods to it.
 void add_tensor_type(const Module& module);
 
+void add_calculus(const Module& integrate, const Module& fractional);
 void add_creation(const Module& module);
 void add_dlpack(const Module& module);
 void add_elementwise(const Module& module);

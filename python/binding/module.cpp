@@ -35,6 +35,7 @@ Ref make_module() {
     module.add_object(name_of(static_cast<DType>(i)), to_python(static_cast<DType>(i)).get());
   }
   add_tensor_type(module);
+  add_calculus(Module(core.get(), "suanzi.integrate"), Module(core.get(), "suanzi.fractional"));
   add_creation(module);
   add_dlpack(module);
   add_elementwise(module);

@@ -1,12 +1,9 @@
 #include "suanzi/random.hpp"
 
 #include "families.hpp"
+#include "seed.hpp"
 
 namespace suanzi::python {
-
-SUANZI_CONVERT(uint64_t, "SupportsIndex");
-// None, an integer, or a Python Generator, whose `_state` is a capsule of the C++ one.
-SUANZI_CONVERT(random::Seed, "SupportsIndex | Generator");
 
 namespace {
 

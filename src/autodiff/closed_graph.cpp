@@ -75,7 +75,7 @@ Problem ClosedGraph::problem(const Tensors& actual_inputs) const {
   return problem;
 }
 
-Tensors ClosedGraph::evaluate() const {
+std::shared_ptr<const Plan> ClosedGraph::plan() const {
   PlanKey key;
   describe_graph(computation, key);
   key.push_back(word_of(device));
@@ -85,8 +85,10 @@ Tensors ClosedGraph::evaluate() const {
     plan = std::make_shared<Plan>(problem(inputs));
     cache_plan(key, plan);
   }
-  return run_plan(*plan, inputs);
+  return plan;
 }
+
+Tensors ClosedGraph::evaluate() const { return run_plan(*plan(), inputs); }
 
 Tensors run_plan(const Plan& plan, const Tensors& inputs) {
   Allocator& memory = backend_of(plan.device()).memory();

@@ -16,7 +16,8 @@ struct ClosedGraph {
   Device device;
 
   Problem problem(const Tensors& actual_inputs) const;
-  // Plans it, unless an equal graph has been planned for such inputs, and runs it.
+  // Plans it, unless an equal graph has been planned for such inputs.
+  std::shared_ptr<const Plan> plan() const;
   Tensors evaluate() const;
 };
 

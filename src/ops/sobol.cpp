@@ -37,9 +37,9 @@ void fill_directions(int64_t dimension, std::span<uint64_t> directions) {
 }
 
 // Matousek's scramble: each digit flips a random set of the later ones. Returns a random first point.
-uint64_t scramble_directions(int64_t dimension, std::span<uint64_t> directions, Seed seed) {
+uint64_t scramble_directions(int64_t first_word, std::span<uint64_t> directions, Seed seed) {
   uint64_t words[kDigits];
-  fill_with_bits(std::span(words, directions.size() + 1), dimension * kDigits, seed);
+  fill_with_bits(std::span(words, directions.size() + 1), first_word, seed);
   for (uint64_t& direction : directions) {
     for (uint64_t digits = direction; digits != 0; digits &= digits - 1) {
       const int digit = kDigits - 1 - std::countr_zero(digits);
@@ -55,7 +55,7 @@ Tensor host_points(int64_t count, int64_t dimensions, bool scramble, int precisi
   std::vector<uint64_t> origin(dimensions), steps(index_bits * dimensions), directions(index_bits);
   for (int64_t dimension = 0; dimension < dimensions; ++dimension) {
     fill_directions(dimension, directions);
-    if (scramble) origin[dimension] = scramble_directions(dimension, directions, seed);
+    if (scramble) origin[dimension] = scramble_directions(dimension * kDigits, directions, seed);
     for (size_t bit = 0; bit < index_bits; ++bit) steps[bit * dimensions + dimension] = directions[bit];
   }
 
@@ -79,6 +79,11 @@ Tensor host_points(int64_t count, int64_t dimensions, bool scramble, int precisi
 }
 
 }  // namespace
+
+uint64_t scrambled_directions(int64_t dimension, int64_t scramble, std::span<uint64_t> directions, Seed seed) {
+  fill_directions(dimension, directions);
+  return scramble_directions((scramble * kMaxSobolDimensions + dimension) * kDigits, directions, seed);
+}
 
 Tensor sobol(int64_t count, int64_t dimensions, bool scramble, DType dtype, Seed seed, Device device) {
   static_assert(kMaxSobolDimensions == Table::max_dimension);

@@ -111,6 +111,10 @@ Device device_of(suanzi_device device) {
   return named;
 }
 
+random::Seed seed_of(const suanzi_seed* seed) {
+  return seed == nullptr ? random::Seed::fresh() : random::Seed(seed->key, seed->stream);
+}
+
 Scalar scalar_of(const void* value, DType dtype) { return Scalar::load(dtype, not_null("value", value)); }
 
 std::vector<Index> indices_of(const suanzi_subscript* subscripts, int count) {

@@ -5,6 +5,7 @@
 
 #include "api/boundary.hpp"
 #include "suanzi/indexing.hpp"
+#include "suanzi/random.hpp"
 #include "suanzi/suanzi.h"
 #include "suanzi/tensor.hpp"
 
@@ -40,6 +41,8 @@ Dims dims_of(const char* name, const int64_t* values, int count);
 Axes axes_of(const int64_t* axes, int count);
 DType dtype_of(suanzi_dtype dtype);
 Device device_of(suanzi_device device);
+// A fresh one for null.
+random::Seed seed_of(const suanzi_seed* seed);
 // One element of host memory.
 Scalar scalar_of(const void* value, DType dtype);
 std::vector<Index> indices_of(const suanzi_subscript* subscripts, int count);

@@ -11,10 +11,6 @@ namespace {
 
 static_assert(SUANZI_PAD_WRAP == static_cast<int>(PadMode::wrap));
 
-random::Seed seed_of(const suanzi_seed* seed) {
-  return seed == nullptr ? random::Seed::fresh() : random::Seed(seed->key, seed->stream);
-}
-
 Scalar complex_of(suanzi_complex128 value) { return std::complex(value.real, value.imag); }
 
 // A whole number as an integer, which an integer dtype can take.

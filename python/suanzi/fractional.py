@@ -1,0 +1,5 @@
+"""Derivatives and integrals of fractional order, of functions and of samples. They have derivatives in the order too."""
+
+from suanzi._core import derivative, derivative_sampled, integral, integral_sampled
+
+__all__ = ["derivative", "derivative_sampled", "integral", "integral_sampled"]
