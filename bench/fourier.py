@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bench.workload import AHEAD, Array, Target, Workload, copying, everywhere
 
@@ -24,7 +25,9 @@ def workloads(seed: int) -> Iterator[Workload]:
     yield row("fft2", (640, 64, 64), "complex64", Target(2))
     # Together these five have a target of 1.5 as a geometric mean.
     for side in (64, 256, 509, 1000, 1024):
-        yield row("fft2", (side, side), "complex64")
+        yield (square := row("fft2", (side, side), "complex64"))
+        for interface in ("c", "cpp") if side == 64 else ():
+            yield replace(square, name=f"{square.name}/{interface}", native=f"fft2_{interface}:{side}")
 
     for dtype in ("complex64", "complex128"):
         for shape in (1024,), (1 << 14,), (1 << 20,), (100_003,), (512, 1000):

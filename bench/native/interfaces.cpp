@@ -115,4 +115,22 @@ double tanh_backward_through_c(double seconds, int64_t count) {
   return through_c(seconds, count, suanzi_tanh_backward);
 }
 
+double fft2_through_c(double seconds, int64_t side) {
+  const int64_t shape[] = {side, side};
+  suanzi_tensor x = nullptr;
+  check(suanzi_create(input(2 * side * side).data(), SUANZI_COMPLEX64, shape, 2, nullptr, {}, &x));
+  const double time = microseconds(seconds, [&] {
+    suanzi_tensor y = nullptr;
+    check(suanzi_fft2(x, SUANZI_FFT_BACKWARD, &y));
+    check(suanzi_destroy(y));
+  });
+  check(suanzi_destroy(x));
+  return time;
+}
+
+double fft2_through_cpp(double seconds, int64_t side) {
+  const suanzi::Tensor x = as_complex(reshape(input(2 * side * side), {side, side, 2}));
+  return microseconds(seconds, [&] { suanzi::fft::fft2(x); });
+}
+
 }  // namespace bench

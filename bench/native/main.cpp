@@ -17,6 +17,8 @@ int main(int count, char** arguments) {
       {"elu_c:", bench::elu_through_c},
       {"elu_cpp:", bench::elu_through_cpp},
       {"elu_ge:", bench::elu_through_ge},
+      {"fft2_c:", bench::fft2_through_c},
+      {"fft2_cpp:", bench::fft2_through_cpp},
       {"power_ge:", bench::power_through_ge},
       {"elu_backward_aclnn:", bench::elu_backward_through_aclnn},
       {"tanh_backward_aclnn:", bench::tanh_backward_through_aclnn},

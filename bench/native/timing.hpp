@@ -37,6 +37,8 @@ double elu_through_c(double seconds, int64_t count);
 double elu_through_cpp(double seconds, int64_t count);
 double elu_through_ge(double seconds, int64_t count);
 // (1.5 x + 1.5) ^ 2.5 on `count` floats.
+double fft2_through_c(double seconds, int64_t side);
+double fft2_through_cpp(double seconds, int64_t side);
 double power_through_ge(double seconds, int64_t count);
 
 // Backward calls on `count` floats, into a given output through aclnn and into a new one through C.
