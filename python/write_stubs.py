@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, Self, SupportsFloat, SupportsIndex, f
 
 from numpy.typing import NDArray
 
-from suanzi import _methods, _numpy_protocols, _pickling, _printing
+from suanzi import _kinds, _methods, _numpy_protocols, _pickling, _printing
 from suanzi._dtype import DType
 from suanzi._typing import ArrayLike, DTypeLike, Integers, Key, PadMode, ScalarLike, SupportsDLPack
 from suanzi.random import Generator

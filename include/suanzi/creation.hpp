@@ -15,6 +15,9 @@ SUANZI_API Tensor concrete(const Tensor& x);
 SUANZI_API Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device device = {});
 // Copies x's elements, in row-major order, to host memory that has room for them.
 SUANZI_API void to_host(const Tensor& x, void* elements);
+// x itself if it is dense, or else a new tensor of its elements. It refuses strings, and a sparse tensor whose elements
+// would not fit its device.
+SUANZI_API Tensor to_dense(const Tensor& x);
 // x itself if it is there already, or else a copy.
 SUANZI_API Tensor to_device(const Tensor& x, Device device);
 

@@ -44,6 +44,7 @@ typedef enum suanzi_dtype {
   SUANZI_FLOAT64,
   SUANZI_COMPLEX64,
   SUANZI_COMPLEX128,
+  SUANZI_STRING,  // made by suanzi_create_strings alone
 } suanzi_dtype;
 
 typedef enum suanzi_device_type { SUANZI_CPU, SUANZI_GPU } suanzi_device_type;
@@ -52,10 +53,11 @@ typedef struct suanzi_device {
   int index;
 } suanzi_device;
 
-typedef enum suanzi_storage { SUANZI_DENSE } suanzi_storage;
+typedef enum suanzi_storage { SUANZI_DENSE, SUANZI_COO, SUANZI_CSR } suanzi_storage;
 typedef struct suanzi_layout {
   suanzi_storage storage;
   // One entry for each axis. `order` lists the axes from the one that varies fastest in memory; strides count elements.
+  // Sparse entries are in row-major order, and have strides of 0. Quantised and string tensors give their codes' layout.
   int64_t order[SUANZI_MAX_RANK];
   int64_t strides[SUANZI_MAX_RANK];
 } suanzi_layout;
@@ -321,6 +323,63 @@ SUANZI_C_API suanzi_status suanzi_eigvals(suanzi_tensor a, suanzi_tensor* out);
 // The x for which a x = b. A b with one axis is a vector. These two refuse a singular a.
 SUANZI_C_API suanzi_status suanzi_solve(suanzi_tensor a, suanzi_tensor b, suanzi_tensor* out);
 SUANZI_C_API suanzi_status suanzi_inv(suanzi_tensor a, suanzi_tensor* out);
+
+// ---- Sparse, quantised and string tensors. Only their creation and their parts have functions of their own: the
+// operators take them like any other tensor, and suanzi_read gives the dense elements. They cannot be assigned to.
+
+// Both copy their arguments, take entries in any order, and sum those that repeat. Indices are of any integer dtype.
+// `indices` is [rank, count], and `values` is [count].
+SUANZI_C_API suanzi_status suanzi_create_coo(suanzi_tensor indices, suanzi_tensor values, const int64_t* shape,
+                                             int rank, suanzi_tensor* out);
+// Row i has the columns `indices` and the `values` from indptr[i] up to indptr[i + 1].
+SUANZI_C_API suanzi_status suanzi_create_csr(suanzi_tensor indptr, suanzi_tensor indices, suanzi_tensor values,
+                                             int64_t rows, int64_t columns, suanzi_tensor* out);
+// Converts between dense, COO and CSR storage. Of a dense tensor, the elements that are not zero are stored.
+SUANZI_C_API suanzi_status suanzi_to_storage(suanzi_tensor x, suanzi_storage storage, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_is_sparse(suanzi_tensor x, bool* answer);
+// What the storage's function takes, sorted and with no repeats. Indices are int64.
+SUANZI_C_API suanzi_status suanzi_sparse_values(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_sparse_indices(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_sparse_indptr(suanzi_tensor x, suanzi_tensor* out);
+// x's indices with other values.
+SUANZI_C_API suanzi_status suanzi_sparse_with_values(suanzi_tensor x, suanzi_tensor values, suanzi_tensor* out);
+
+// An element is an integer code that stands for (code - zero_point) * scale, so the tensor's dtype is float32.
+typedef enum suanzi_qtype {
+  SUANZI_QT_SYM_INT8,
+  SUANZI_QT_ASYM_INT8,
+  SUANZI_QT_SYM_PER_CHANNEL_INT8,
+  SUANZI_QT_ASYM_UINT8,
+  SUANZI_QT_SYM_INT16,
+  SUANZI_QT_ASYM_INT16,
+  SUANZI_QT_SYM_PER_CHANNEL_INT16,
+  SUANZI_QT_ASYM_UINT16,
+} suanzi_qtype;
+typedef struct suanzi_quantization {
+  suanzi_qtype type;
+  suanzi_tensor scale;       // float32
+  suanzi_tensor zero_point;  // int32, of the scale's shape
+  int64_t axis;              // -1 unless the type is per channel
+} suanzi_quantization;
+
+// Rounds half to even, and saturates. `scale` is one number, or one for each channel; if it is null, the codes span zero
+// and x's finite elements. A null `zero_point` is 0. Only the per-channel types read `axis`.
+SUANZI_C_API suanzi_status suanzi_quantize(suanzi_tensor x, suanzi_qtype type, suanzi_tensor scale,
+                                           suanzi_tensor zero_point, int64_t axis, suanzi_tensor* out);
+// The same from existing codes, of the type's integer dtype. It needs a scale.
+SUANZI_C_API suanzi_status suanzi_from_int_repr(suanzi_tensor x, suanzi_qtype type, suanzi_tensor scale,
+                                                suanzi_tensor zero_point, int64_t axis, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_is_quantized(suanzi_tensor x, bool* answer);
+SUANZI_C_API suanzi_status suanzi_dequantize(suanzi_tensor x, suanzi_tensor* out);
+SUANZI_C_API suanzi_status suanzi_int_repr(suanzi_tensor x, suanzi_tensor* out);
+// The caller destroys the two tensors in it.
+SUANZI_C_API suanzi_status suanzi_get_quantization(suanzi_tensor x, suanzi_quantization* quantization);
+
+// Copies UTF-8 texts, in row-major order. `lengths` counts their bytes; if it is null, each ends at a NUL.
+SUANZI_C_API suanzi_status suanzi_create_strings(const char* const* texts, const size_t* lengths, const int64_t* shape,
+                                                 int rank, suanzi_device device, suanzi_tensor* out);
+// Both arrays have room for `capacity`, and `lengths` may be null. Each text ends in a NUL, and lasts as long as x.
+SUANZI_C_API suanzi_status suanzi_read_strings(suanzi_tensor x, int64_t capacity, const char** texts, size_t* lengths);
 
 // ---- Backward calls. Each takes the gradient of the forward call's result and then that call's arguments, and gives
 // each input's gradient, summed to the input's shape. Tensors are of a float or complex dtype. A complex gradient is

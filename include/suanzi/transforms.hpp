@@ -80,7 +80,10 @@ class SUANZI_API Compiled {
  public:
   Compiled(const Function& f, const Tensors& examples);
 
+  // A sparse argument needs its example's indices too, a quantised one its type and axis, and strings its texts.
   bool accepts(const Tensors& arguments) const;
+  // A hash of those facts, which is 0 for a dense tensor.
+  static uint64_t hash_of_kind(const Tensor& argument);
   // The values and then the auxiliary tensors.
   Tensors operator()(const Tensors& arguments) const;
   // The kernels that a call would run, and what was fused into each.

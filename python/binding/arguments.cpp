@@ -3,7 +3,7 @@
 namespace suanzi::python {
 namespace {
 
-PyObject* dtype_objects[kDTypeCount];
+PyObject* dtype_objects[kDTypeCount + 1];
 
 // A snapshot of an iterable's items, which reading one of them cannot change.
 Ref items_of(const Argument& argument, std::string_view allowed) {
@@ -32,7 +32,7 @@ std::vector<Tensor> read_tensors(const Argument& argument, Objects items) {
 }
 
 std::optional<DType> dtype_named(std::string_view name) {
-  for (int i = 0; i < kDTypeCount; ++i) {
+  for (int i = 0; i <= kDTypeCount; ++i) {
     if (name == name_of(static_cast<DType>(i))) return static_cast<DType>(i);
   }
   return {};
@@ -107,7 +107,7 @@ std::string_view Convert<std::string_view>::read(const Argument& argument) {
 
 DType Convert<DType>::read(const Argument& argument) {
   PyObject* const object = argument.object;
-  for (int i = 0; i < kDTypeCount; ++i) {
+  for (int i = 0; i <= kDTypeCount; ++i) {
     if (object == dtype_objects[i]) return static_cast<DType>(i);
   }
   std::optional<DType> dtype;
@@ -175,9 +175,9 @@ Ref to_python(const std::vector<Tensor>& tensors) { return tuple_of(tensors); }
 
 void make_dtypes() {
   const Ref maker(PyImport_ImportModule("suanzi._dtype"));
-  for (int i = 0; i < kDTypeCount; ++i) {
+  for (int i = 0; i <= kDTypeCount; ++i) {
     const auto dtype = static_cast<DType>(i);
-    const char kind = is_unsigned(dtype) ? 'u' : "bifc"[static_cast<int>(kind_of(dtype))];
+    const char kind = is_unsigned(dtype) ? 'u' : "bifcT"[static_cast<int>(kind_of(dtype))];
     const Ref name = to_python(name_of(dtype));
     dtype_objects[i] =
         Ref(PyObject_CallMethod(maker.get(), "DType", "OCi", name.get(), kind, size_of(dtype))).release();

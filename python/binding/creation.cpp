@@ -47,7 +47,7 @@ Ref import_dlpack(const Argument& source, MaybeDevice device, std::optional<bool
 
 Ref cast(const Argument& source, DType dtype, bool wants_copy, const Tensor& out) {
   const Tensor x = read<Tensor>(source);
-  if (!wants_copy && !out.defined() && dtype == x.dtype()) return as_tensor(source, {}, {}, {});
+  if (!wants_copy && !out.defined() && !x.is_quantized() && dtype == x.dtype()) return as_tensor(source, {}, {}, {});
   const auto compute = [&] {
     const Unlocked unlocked(is_large(x));
     return astype(x, dtype, out);

@@ -171,6 +171,7 @@ Ref to_dlpack(const Tensor& source, std::optional<int64_t> stream, const Argumen
     const Dims where = pair_from(dl_device);
     device = device_from(where[0], where[1]);
   }
+  if (!source.is_dense()) raise(PyExc_BufferError, "DLPack cannot carry a sparse, quantised or string tensor");
   const bool moves = device != source.device();
   if (moves && wants_copy == false) {
     raise(PyExc_BufferError, "a tensor on " + source.device().name() + " reaches " + device.name() + " only as a copy");

@@ -29,6 +29,7 @@ void add_dlpack(const Module& module);
 void add_elementwise(const Module& module);
 void add_fft(const Module& submodule);
 void add_indexing(const Module& module);
+void add_kinds(const Module& module, const Module& sparse);
 void add_linalg(const Module& module, const Module& submodule);
 void add_padding(const Module& module);
 void add_random(const Module& submodule);

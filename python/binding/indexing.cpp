@@ -72,7 +72,7 @@ PyObject* get_item(PyObject* self, PyObject* object) {
     const Tensor& x = tensor_in(self);
     const Key key = key_from(object, x);
     const auto select = [&] {
-      const Unlocked unlocked(key.has_arrays);
+      const Unlocked unlocked(key.has_arrays || x.is_sparse());
       return suanzi::index(x, key.indices);
     };
     return to_python(select()).release();

@@ -31,7 +31,7 @@ Ref make_module() {
   const Module module(core.get(), "suanzi");
   module.add_object("OutOfRangeError", set_up_interpreter());
   make_dtypes();
-  for (int i = 0; i < kDTypeCount; ++i) {
+  for (int i = 0; i <= kDTypeCount; ++i) {
     module.add_object(name_of(static_cast<DType>(i)), to_python(static_cast<DType>(i)).get());
   }
   add_tensor_type(module);
@@ -41,6 +41,7 @@ Ref make_module() {
   add_elementwise(module);
   add_fft(Module(core.get(), "suanzi.fft"));
   add_indexing(module);
+  add_kinds(module, Module(core.get(), "suanzi.sparse"));
   add_linalg(module, Module(core.get(), "suanzi.linalg"));
   add_padding(module);
   add_random(Module(core.get(), "suanzi.random"));

@@ -30,6 +30,10 @@ std::optional<DType> dtype_for(PyArray_Descr* descriptor) {
   return {};
 }
 
+bool may_be_text(PyArray_Descr* descriptor) {
+  return descriptor->type_num == NPY_UNICODE || descriptor->type_num == NPY_VSTRING || descriptor->type_num == NPY_OBJECT;
+}
+
 // A new reference, or null for bfloat16 until a package such as ml_dtypes has given NumPy that name.
 PyArray_Descr* descriptor_for(DType dtype) {
   if (dtype != DType::bfloat16) return PyArray_DescrFromType(kTypeNumbers[static_cast<int>(dtype)]);
@@ -70,6 +74,9 @@ bool is_numpy_scalar(PyObject* object) { return PyArray_IsScalar(object, Generic
 Tensor from_numpy(PyObject* object, const char* name, IfUnshareable fallback) {
   PyArrayObject* array = as_array(object);
   const std::optional<DType> dtype = dtype_for(PyArray_DESCR(array));
+  if (!dtype && fallback == IfUnshareable::copy && may_be_text(PyArray_DESCR(array))) {
+    if (Tensor strings = from_texts(object); strings.defined()) return strings;
+  }
   if (!dtype) {
     refuse(ErrorKind::type_mismatch,
            std::string(name) + " has " + repr_of(reinterpret_cast<PyObject*>(PyArray_DESCR(array))) +
@@ -101,6 +108,10 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
   }
   const Ref array(discovered);
   const std::optional<DType> found = dtype_for(PyArray_DESCR(as_array(discovered)));
+  if (wanted == DType::string || may_be_text(PyArray_DESCR(as_array(discovered)))) {
+    if (Tensor strings = from_texts(object); strings.defined()) return strings;
+    if (wanted == DType::string) refuse(ErrorKind::type_mismatch, std::string(name) + " must hold str alone, not " + repr_of(object));
+  }
   if (PyArray_TYPE(as_array(discovered)) == NPY_OBJECT && wanted && kind_of(*wanted) >= Kind::floating &&
       PyArray_NDIM(as_array(discovered)) > 0) {
     // Such as integers beyond 64 bits, or fractions.
@@ -109,7 +120,7 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
   }
   if (!found) {
     refuse(ErrorKind::type_mismatch,
-           std::string(name) + " must be an array, a number or nested lists of numbers, not " + repr_of(object));
+           std::string(name) + " must be an array, a number or nested lists of numbers or of str, not " + repr_of(object));
   }
   if (wanted && wanted != found && kind_of(*wanted) == Kind::integer && kind_of(*found) != Kind::complex &&
       (PyLong_Check(object) || PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object))) {
@@ -129,6 +140,12 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
 Ref to_numpy(PyObject* tensor, IfUnshareable fallback) {
   Tensor x = tensor_in(tensor);
   if (x.is_traced()) return to_numpy(to_python(concrete(x)).get(), fallback);
+  if (!x.is_dense()) {
+    if (fallback == IfUnshareable::refuse) {
+      refuse(ErrorKind::invalid_argument, "NumPy cannot share a sparse, quantised or string tensor");
+    }
+    return call_kinds("to_numpy", tensor);
+  }
   PyArray_Descr* const descriptor = descriptor_for(x.dtype());
   if (descriptor != nullptr && x.device().is_cpu())
     return array_over(x, descriptor, Ref::to(tensor), !x.is_read_only());
@@ -154,7 +171,7 @@ std::optional<DType> numpy_dtype(PyObject* object) {
     return {};
   }
   const Ref owner(reinterpret_cast<PyObject*>(descriptor));
-  return dtype_for(descriptor);
+  return may_be_text(descriptor) && descriptor->type_num != NPY_OBJECT ? DType::string : dtype_for(descriptor);
 }
 
 }  // namespace suanzi::python

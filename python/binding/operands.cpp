@@ -32,6 +32,10 @@ bool is_plain_sequence(PyObject* object) {
   return PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object);
 }
 
+bool may_hold_strings(PyObject* object) {
+  return is_tensor(object) ? tensor_in(object).dtype() == DType::string : is_numpy_array(object) || PyList_Check(object);
+}
+
 Device device_among(Objects objects) {
   for (PyObject* object : objects) {
     if (is_tensor(object) && !tensor_in(object).device().is_cpu()) return tensor_in(object).device();
@@ -52,14 +56,15 @@ std::optional<Scalar> python_number(PyObject* object) {
 bool is_operand(PyObject* object) {
   return is_tensor(object) || PyLong_Check(object) || PyFloat_CheckExact(object) || is_numpy_array(object) ||
          PyFloat_Check(object) || PyComplex_Check(object) || is_numpy_scalar(object) || is_plain_sequence(object) ||
-         exports_dlpack(object);
+         exports_dlpack(object) || is_scipy_sparse(object);
 }
 
 Tensor import_array(PyObject* object, const char* name, IfUnshareable fallback) {
   if (is_tensor(object)) return tensor_in(object);
   if (is_numpy_array(object)) return from_numpy(object, name, fallback);
-  if (is_plain_sequence(object) || is_numpy_scalar(object) || !exports_dlpack(object)) return {};
-  return from_dlpack(object, name, fallback);
+  if (is_plain_sequence(object) || is_numpy_scalar(object)) return {};
+  if (exports_dlpack(object)) return from_dlpack(object, name, fallback);
+  return fallback == IfUnshareable::copy && is_scipy_sparse(object) ? from_scipy(object) : Tensor();
 }
 
 Tensor Convert<Tensor>::read(const Argument& argument) {
@@ -74,6 +79,10 @@ Tensor Convert<Tensor>::read(const Argument& argument) {
   }
   if (const std::optional<Scalar> number = python_number(object)) return weak_tensor(object, *number);
   if (Tensor x = import_array(object, parameter.name, IfUnshareable::copy); x.defined()) return x;
+  // A lone str is more often a mistake than a tensor, unless it meets others.
+  if (PyUnicode_Check(object) && std::ranges::none_of(argument.siblings, may_hold_strings)) {
+    argument.refuse_type("an array, a number or nested lists");
+  }
   return to_device(from_nested(object, parameter.name), device_among(argument.siblings));
 }
 

@@ -25,8 +25,12 @@ PyObject* unary(PyObject* x) {
   return keeping_weakness(function_for<kTarget>.run(slots), x, x);
 }
 
+bool is_text(PyObject* object) {
+  return PyUnicode_Check(object) || (is_tensor(object) && tensor_in(object).dtype() == DType::string);
+}
+
 PyObject* apply(const Function& function, PyObject* a, PyObject* b, PyObject* out) {
-  if (!is_operand(a) || !is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+  if ((!is_operand(a) || !is_operand(b)) && !(is_text(a) && is_text(b))) Py_RETURN_NOTIMPLEMENTED;
   PyObject* const slots[] = {a, b, out};
   return keeping_weakness(function.run(slots), a, b);
 }
@@ -36,10 +40,10 @@ PyObject* binary(PyObject* a, PyObject* b) {
   return apply(function_for<kTarget>, a, b, Py_None);
 }
 
-// A traced tensor has no memory to change, so its name is bound to the result.
+// A traced, sparse or quantised tensor has no memory to change, so its name is bound to the result.
 template <auto kTarget>
 PyObject* in_place(PyObject* a, PyObject* b) {
-  return apply(function_for<kTarget>, a, b, tensor_in(a).is_traced() ? Py_None : a);
+  return apply(function_for<kTarget>, a, b, tensor_in(a).is_traced() || !tensor_in(a).is_dense() ? Py_None : a);
 }
 
 template <binaryfunc kPower>

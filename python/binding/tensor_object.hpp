@@ -43,6 +43,15 @@ Ref to_numpy(PyObject* tensor, IfUnshareable fallback);
 // What NumPy reads `object` as, if that is one of ours.
 std::optional<DType> numpy_dtype(PyObject* object);
 
+bool is_scipy_sparse(PyObject* object);
+Tensor from_scipy(PyObject* array);
+// A str, or nested lists or an array of them. Undefined for any other object.
+Tensor from_texts(PyObject* object);
+// A list of the elements in row-major order.
+Ref to_texts(const Tensor& strings);
+// Calls a function of suanzi._kinds.
+Ref call_kinds(const char* function, PyObject* argument);
+
 bool exports_dlpack(PyObject* object);
 Tensor from_dlpack(PyObject* exporter, const char* name, IfUnshareable fallback);
 

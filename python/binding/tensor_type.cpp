@@ -5,7 +5,9 @@
 #include "suanzi/complex.hpp"
 #include "suanzi/creation.hpp"
 #include "suanzi/indexing.hpp"
+#include "suanzi/quantized.hpp"
 #include "suanzi/shape.hpp"
+#include "suanzi/sparse.hpp"
 
 namespace suanzi::python {
 namespace {
@@ -34,6 +36,19 @@ int64_t byte_count(const Tensor& x) { return x.size() * element_size(x); }
 bool is_read_only(const Tensor& x) { return x.is_read_only(); }
 bool is_traced(const Tensor& x) { return x.is_traced(); }
 
+bool is_sparse(const Tensor& x) { return x.is_sparse(); }
+bool is_csr(const Tensor& x) { return x.is_sparse() && sparse::format(x) == sparse::Format::csr; }
+std::string_view format_of(const Tensor& x) { return is_csr(x) ? "csr" : "coo"; }
+bool is_quantized(const Tensor& x) { return x.is_quantized(); }
+std::string_view qtype_of(const Tensor& x) { return name_of(quantization_of(x).type); }
+Tensor scale_of(const Tensor& x) { return quantization_of(x).scale; }
+Tensor zero_point_of(const Tensor& x) { return quantization_of(x).zero_point; }
+
+Ref channel_axis_of(const Tensor& x) {
+  const std::optional<int64_t> axis = quantization_of(x).axis;
+  return axis ? to_python(*axis) : Ref::to(Py_None);
+}
+
 Dims byte_strides(const Tensor& x) {
   Dims strides = x.strides();
   for (int64_t& stride : strides) stride *= element_size(x);
@@ -43,12 +58,21 @@ Dims byte_strides(const Tensor& x) {
 Tensor reverse_axes(const Tensor& x) {
   Dims axes;
   for (int axis = x.ndim() - 1; axis >= 0; --axis) axes.push_back(axis);
+  const Unlocked unlocked(x.is_sparse());
   return permute_dims(x, axes);
 }
 
 template <auto kGet>
 PyObject* get(PyObject* self, void* name) {
   return guarded(static_cast<const char*>(name), [&] { return to_python(kGet(tensor_in(self))).release(); });
+}
+
+// Other libraries probe for names such as `values`, and expect an AttributeError where there is none.
+template <auto kHas, auto kGet>
+PyObject* get_if(PyObject* self, void* name) {
+  if (kHas(tensor_in(self))) return get<kGet>(self, name);
+  const char* kind = kHas == is_quantized ? "quantised" : kHas == is_csr ? "CSR" : "sparse";
+  return PyErr_Format(PyExc_AttributeError, "%s: only a %s tensor has it", static_cast<const char*>(name), kind);
 }
 
 // Assigns to the view that the property gives.
@@ -81,6 +105,16 @@ constexpr Property kProperties[] = {
     {"strides", "tuple[int, ...]", get<byte_strides>, "The bytes from one element to the next along each axis."},
     {"is_read_only", "bool", get<is_read_only>, "Whether assignment and `out=` refuse this tensor."},
     {"is_traced", "bool", get<is_traced>, "Whether it stands for a value inside a transform, such as jit or grad."},
+    {"is_sparse", "bool", get<is_sparse>, "Whether only some elements are stored, and the others are zero."},
+    {"format", "Literal['coo', 'csr']", get_if<is_sparse, format_of>, "How a sparse tensor presents its indices."},
+    {"values", "Tensor", get_if<is_sparse, sparse::values>, "A sparse tensor's stored values, in row-major order."},
+    {"indices", "Tensor", get_if<is_sparse, sparse::indices>, "Their indices, [rank, count]; for CSR, their columns."},
+    {"indptr", "Tensor", get_if<is_csr, sparse::indptr>, "Where each row's entries start, and then their count."},
+    {"is_quantized", "bool", get<is_quantized>, "Whether the elements are integer codes with a scale."},
+    {"qtype", "str", get_if<is_quantized, qtype_of>, "A quantised tensor's type, such as 'asym_uint8'."},
+    {"scale", "Tensor", get_if<is_quantized, scale_of>, "The step from one code to the next, or each channel's."},
+    {"zero_point", "Tensor", get_if<is_quantized, zero_point_of>, "The code of zero, with the scale's shape."},
+    {"channel_axis", "int | None", get_if<is_quantized, channel_axis_of>, "The axis along which the scale varies."},
     {"T", "Tensor", get<reverse_axes>, "A view with the axes in reverse order."},
     {"mT", "Tensor", get<matrix_transpose>, "A view with the last two axes swapped."},
     {"real", "Tensor", get<real>, "A view of the real part.", set<real>},
@@ -89,12 +123,17 @@ constexpr Property kProperties[] = {
 
 // Conversions to Python's numbers.
 
-Scalar only_element(const Tensor& x) {
+Scalar only_number(const Tensor& x) {
   const Unlocked unlocked(!x.device().is_cpu());
   return x.item();
 }
 
-Ref element_of(PyObject* self) { return to_python(only_element(tensor_in(self))); }
+Ref only_element(const Tensor& x) {
+  if (x.dtype() == DType::string && x.size() == 1) return Ref(PySequence_GetItem(to_texts(x).get(), 0));
+  return to_python(only_number(x));
+}
+
+Ref element_of(PyObject* self) { return to_python(only_number(tensor_in(self))); }
 
 int to_bool(PyObject* self) {
   const auto truth = [&] {
@@ -148,7 +187,8 @@ Ref numpy_array(const Argument& self, const Argument& dtype, std::optional<bool>
 
 Ref to_list(const Argument& self) { return Ref(PyObject_CallMethod(numpy_view(self).get(), "tolist", nullptr)); }
 
-Ref to_bytes(const Tensor& x) {
+Ref to_bytes(const Tensor& source) {
+  const Tensor x = to_dense(source);
   Ref bytes(PyBytes_FromStringAndSize(nullptr, byte_count(x)));
   const Unlocked unlocked(is_large(x));
   to_host(x, PyBytes_AS_STRING(bytes.get()));
@@ -200,7 +240,7 @@ void add_tensor_type(const Module& module) {
   tensor_type = reinterpret_cast<PyTypeObject*>(Ref(PyType_FromSpec(&spec)).release());
   module.add_object("Tensor", reinterpret_cast<PyObject*>(tensor_type));
 
-  module.def_method<only_element>("item(x) -> Any", "The only element, as a Python number.", Unlock::never);
+  module.def_method<only_element>("item(x) -> Any", "The only element, as a Python number or str.", Unlock::never);
   module.def_method<to_complex>("__complex__(x) -> builtins.complex", "complex(self)", Unlock::never);
   module.def_method<numpy_view>("numpy(x) -> NDArray[Any]", "numpy.asarray(self)", Unlock::never);
   module.def_method<numpy_array>("__array__(x, dtype=None, copy=None) -> NDArray[Any]",

@@ -74,6 +74,7 @@ Ref signature_of(const Tensors& arguments) {
     words.insert(words.end(), {x.ndim(), static_cast<int64_t>(x.dtype()) * 2 + int{x.is_weak()},
                                x.device().is_cpu() ? -1 : x.device().index});
     words.insert(words.end(), x.shape().begin(), x.shape().end());
+    words.push_back(static_cast<int64_t>(Compiled::hash_of_kind(x)));
   }
   return Ref(PyBytes_FromStringAndSize(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(int64_t)));
 }

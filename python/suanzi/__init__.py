@@ -9,7 +9,7 @@ Any argument may be a tensor, a NumPy array or another DLPack exporter (shared, 
 
 from math import e, inf, nan, pi
 
-from suanzi import _core, _methods, fft, fractional, integrate, linalg, optim, random, tree
+from suanzi import _core, _methods, fft, fractional, integrate, linalg, optim, random, sparse, tree
 from suanzi._core import *  # noqa: F403
 from suanzi._derivatives import grad, hessian, jacfwd, jacrev, jvp, laplacian, value_and_grad, value_grad_laplacian, vjp
 from suanzi._dtype import DType
@@ -22,7 +22,7 @@ newaxis = None
 
 _methods.install()
 
-__all__ = ["DType", "e", "fft", "inf", "linalg", "nan", "newaxis", "pi", "random"]
+__all__ = ["DType", "e", "fft", "inf", "linalg", "nan", "newaxis", "pi", "random", "sparse"]
 __all__ += ["Hessian", "Jacobian", "grad", "hessian", "jacfwd", "jacrev", "jit", "jvp", "laplacian", "optim", "tree"]
 __all__ += ["value_and_grad", "value_grad_laplacian", "vjp", "vmap"]
 __all__ += ["fractional", "integrate"]

@@ -21,13 +21,13 @@ class DType:
 
     name: str
     kind: str
-    """NumPy's letter: b, i, u, f or c."""
+    """NumPy's letter: b, i, u, f, c, or T for strings."""
     itemsize: int
 
     @property
     def dtype(self) -> np.dtype[Any]:
         """NumPy's dtype. It has bfloat16 only once ml_dtypes is imported."""
-        return np.dtype(self.name)
+        return np.dtype("T" if self.kind == "T" else self.name)
 
     @property
     def type(self) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from suanzi import _numpy_protocols, _pickling, _printing
+from suanzi import _kinds, _numpy_protocols, _pickling, _printing
 from suanzi._core import Tensor, _at_add, _at_set
 from suanzi._typing import ArrayLike, Key
 
@@ -59,6 +59,7 @@ def to_rounded(self: Tensor, digits: int | None = None, /) -> Any:
 
 METHODS = {
     "fill": fill,
+    "to_scipy": _kinds.to_scipy,
     "__contains__": contains,
     "__copy__": shallow_copy,
     "__deepcopy__": deep_copy,

@@ -38,6 +38,10 @@ def to_repr(self: Tensor) -> str:
     if _is_summarised(self) or (self.size == 0 and self.ndim > 1):
         parts.append(f"shape={self.shape}")
     parts.append(f"dtype={self.dtype}")
+    if self.is_sparse:
+        parts.append(f"format={self.format!r}, stored={self.values.size}")
+    if self.is_quantized:
+        parts.append(f"qtype={self.qtype!r}")
     if self.device != "cpu":
         parts.append(f"device={self.device!r}")
     return f"Tensor({', '.join(parts)})"

@@ -1,7 +1,9 @@
 #include "autodiff/recording.hpp"
+#include "autodiff/sparse_rules.hpp"
 #include "autodiff/stage.hpp"
 #include "autodiff/sweeps.hpp"
 #include "autodiff/traced_call.hpp"
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
@@ -12,8 +14,11 @@
 namespace suanzi {
 namespace {
 
+using autodiff::of_stored_values;
+using autodiff::on_patterns;
 using autodiff::or_zero;
 using autodiff::staged;
+using autodiff::stored_values;
 using autodiff::TracedCall;
 
 // Tangents or cotangents, checked against the tensors that they belong to, and traced in those tensors' dtypes.
@@ -71,41 +76,54 @@ Derivatives reverse_jacobians(std::string_view name, const Function& f, const Te
 bool is_tracing() { return ir::is_tracing(); }
 
 Tensor stop_gradient(const Tensor& x) {
-  return named("stop_gradient", [&] { return x.is_traced() && !x.is_weak() ? ir::stop_gradient(x) : x; });
+  return named("stop_gradient", [&] {
+    if (!x.is_traced() || x.is_weak()) return x;
+    return x.is_dense() ? ir::stop_gradient(x) : with_each_part(x, stop_gradient);
+  });
 }
 
 Derivatives jvp(const Function& f, const Tensors& arguments, const Tensors& tangents) {
   return staged("jvp", [&] {
-    const Tensors directions = matched("jvp", "tangent", tangents, arguments);
-    const TracedCall call("jvp", f, arguments);
+    Tensors points = arguments, along = tangents, returned;
+    named("jvp", [&] { autodiff::match_patterns(points, along); });
+    const Tensors directions = matched("jvp", "tangent", along, stored_values(points));
+    const TracedCall call("jvp", of_stored_values(f, points, returned), stored_values(points));
     Tensors pushed = autodiff::push_forward(call.variables(), directions, call.values());
     for (size_t i = 0; i < pushed.size(); ++i) pushed[i] = or_zero(pushed[i], call.values()[i]);
-    return call.with(pushed);
+    Derivatives all = call.with(on_patterns(returned, pushed));
+    all.values = on_patterns(returned, all.values);
+    return all;
   });
 }
 
 Pullback vjp(const Function& f, const Tensors& arguments) {
   const bool is_outermost = !is_tracing();
   autodiff::Recording backward;
-  Tensors slots;
+  Tensors slots, returned;
   Derivatives forward = staged("vjp", [&] {
-    TracedCall call("vjp", f, is_outermost ? autodiff::copied(arguments) : arguments);
+    const Tensors points = stored_values(arguments);
+    TracedCall call("vjp", of_stored_values(f, arguments, returned), is_outermost ? autodiff::copied(points) : points);
     call.merge_common_work();
     for (const Tensor& value : call.values()) slots.push_back(ir::placeholder(value.dtype(), value.shape()));
     Tensors pulled = autodiff::pull_back(call.variables(), call.values(), slots);
-    for (size_t i = 0; i < pulled.size(); ++i) pulled[i] = or_zero(pulled[i], arguments[i]);
+    for (size_t i = 0; i < pulled.size(); ++i) pulled[i] = or_zero(pulled[i], points[i]);
     backward = autodiff::Recording(slots, pulled, is_outermost);
     return call.with({});
   });
-  auto apply = [backward = std::move(backward), slots = std::move(slots)](const Tensors& cotangents) {
-    return staged("vjp", [&] { return Derivatives{backward(matched("vjp", "cotangent", cotangents, slots))}; }).values;
+  auto apply = [backward = std::move(backward), slots = std::move(slots), returned, arguments](const Tensors& given) {
+    const auto pull = [&] {
+      const Tensors cotangents = named("vjp", [&] { return autodiff::at_patterns(returned, given); });
+      return Derivatives{backward(matched("vjp", "cotangent", cotangents, slots))};
+    };
+    return on_patterns(arguments, staged("vjp", pull).values);
   };
-  return {std::move(forward.values), std::move(forward.aux), std::move(apply)};
+  return {on_patterns(returned, forward.values), std::move(forward.aux), std::move(apply)};
 }
 
 Derivatives value_and_grad(const Function& f, const Tensors& arguments, bool holomorphic) {
   return staged("grad", [&] {
-    TracedCall call("grad", f, arguments);
+    const Function of_values = [&](const Tensors& values) { return f(on_patterns(arguments, values)); };
+    TracedCall call("grad", of_values, stored_values(arguments));
     call.merge_common_work();
     const Tensors& values = call.values();
     named("grad", [&] {
@@ -120,7 +138,7 @@ Derivatives value_and_grad(const Function& f, const Tensors& arguments, bool hol
       }
     });
     call.require_jacobian(holomorphic);
-    return call.with(call.row(0, ir::constant(1, values[0].dtype()), holomorphic));
+    return call.with(on_patterns(arguments, call.row(0, ir::constant(1, values[0].dtype()), holomorphic)));
   });
 }
 

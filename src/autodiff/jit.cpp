@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "autodiff/stage.hpp"
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
+#include "core/hash.hpp"
 #include "core/recent.hpp"
 #include "ir/primitives.hpp"
 
@@ -9,7 +11,18 @@ namespace suanzi {
 namespace {
 
 bool is_like(const Tensor& a, const Tensor& b) {
-  return a.dtype() == b.dtype() && a.shape() == b.shape() && a.device() == b.device() && a.is_weak() == b.is_weak();
+  const Encoding *own = encoding_of(a), *other = encoding_of(b);
+  if (own != nullptr && other != nullptr) {
+    return own->form == other->form && own->reads_like(*other) && std::ranges::equal(own->parts, other->parts, is_like);
+  }
+  return own == other && a.dtype() == b.dtype() && a.shape() == b.shape() && a.device() == b.device() &&
+         a.is_weak() == b.is_weak();
+}
+
+// Only an example's description is kept, so that its memory can go.
+Tensor description_of(const Tensor& x) {
+  if (!x.is_dense()) return with_each_part(x, description_of);
+  return x.is_weak() ? x : Tensor::over(nullptr, x.dtype(), x.shape(), x.strides(), x.device());
 }
 
 }  // namespace
@@ -17,8 +30,8 @@ bool is_like(const Tensor& a, const Tensor& b) {
 struct Compiled::State {
   // The arguments, and then what was captured.
   Tensors inputs_for(const Tensors& arguments) const {
-    Tensors inputs = arguments;
-    inputs.insert(inputs.end(), graph.inputs.begin() + std::ssize(arguments), graph.inputs.end());
+    Tensors inputs = parts_of(arguments);
+    inputs.insert(inputs.end(), graph.inputs.begin() + std::ssize(inputs), graph.inputs.end());
     return inputs;
   }
 
@@ -33,7 +46,7 @@ struct Compiled::State {
   void check(const Compiled& compiled, const Tensors& arguments) const {
     if (!compiled.accepts(arguments)) {
       fail(ErrorKind::invalid_argument,
-           "the arguments differ in number, dtype, shape or device from those compiled for");
+           "the arguments differ in number, dtype, shape, device or kind from those compiled for");
     }
     for (const Tensor& argument : arguments) {
       if (argument.is_traced()) ir::refuse_escaped();
@@ -41,7 +54,9 @@ struct Compiled::State {
   }
 
   autodiff::ClosedGraph graph;
-  size_t argument_count = 0;
+  Tensors examples;
+  // The traced results, if some of them are not dense and have to be put together from their parts.
+  Tensors encoded_results;
   // One for each set of strides.
   Recent<std::shared_ptr<const Plan>> plans{8};
 };
@@ -50,30 +65,31 @@ Compiled::Compiled(const Function& f, const Tensors& examples) : state_(std::mak
   autodiff::Stage stage(autodiff::Stage::Mode::replayed);
   Tensors arguments;
   named("jit", [&] {
-    for (const Tensor& example : examples) arguments.push_back(stage.share(example));
+    for (const Tensor& part : parts_of(examples)) arguments.push_back(stage.share(part));
   });
-  const Tensors results = autodiff::flattened(f(arguments));
-  state_->graph = named("jit", [&] { return stage.close(results, examples.size()); });
-  state_->argument_count = examples.size();
-  // Only the examples' descriptions are kept, so that their memory can go.
-  for (size_t i = 0; i < examples.size(); ++i) {
-    const Tensor& example = examples[i];
-    if (example.is_weak()) continue;
-    state_->graph.inputs[i] =
-        Tensor::over(nullptr, example.dtype(), example.shape(), example.strides(), example.device());
-  }
+  const Tensors results = autodiff::flattened(f(with_parts(examples, arguments)));
+  state_->graph = named("jit", [&] { return stage.close(parts_of(results), arguments.size()); });
+  if (!std::ranges::all_of(results, &Tensor::is_dense)) state_->encoded_results = results;
+  std::ranges::transform(examples, std::back_inserter(state_->examples), description_of);
+  std::ranges::copy(parts_of(state_->examples), state_->graph.inputs.begin());
 }
 
 bool Compiled::accepts(const Tensors& arguments) const {
-  return arguments.size() == state_->argument_count &&
-         std::equal(arguments.begin(), arguments.end(), state_->graph.inputs.begin(), is_like);
+  return std::ranges::equal(arguments, state_->examples, is_like);
+}
+
+uint64_t Compiled::hash_of_kind(const Tensor& argument) {
+  const Encoding* encoding = encoding_of(argument);
+  return encoding == nullptr ? 0 : hash_with(encoding->hash(), static_cast<uint64_t>(encoding->parts[0].dtype()) << 32);
 }
 
 Tensors Compiled::operator()(const Tensors& arguments) const {
   return named("jit", [&] {
     state_->check(*this, arguments);
     const Tensors inputs = state_->inputs_for(arguments);
-    return autodiff::run_plan(*state_->plan_for(inputs), inputs);
+    Tensors results = autodiff::run_plan(*state_->plan_for(inputs), inputs);
+    if (!state_->encoded_results.empty()) results = with_parts(state_->encoded_results, results);
+    return results;
   });
 }
 

@@ -1,5 +1,6 @@
 #include "autodiff/fourier_rules.hpp"
 #include "autodiff/linalg_rules.hpp"
+#include "autodiff/sparse_rules.hpp"
 #include "autodiff/sweeps.hpp"
 #include "core/fail.hpp"
 #include "ir/routine.hpp"
@@ -17,6 +18,9 @@ Tensor routine_tangent(const Step& step) {
       return eig_tangent(step);
     case Routine::solve:
       return solve_tangent(step);
+    case Routine::sparse_matmul:
+    case Routine::sampled_matmul:
+      return sparse_product_tangent(step);
     default:
       fail(ErrorKind::internal, name_of(routine), " has no derivative rule");
   }
@@ -30,6 +34,9 @@ Tensor routine_adjoint(const ir::Node& node, const Tensors& operands, size_t pos
       return fourier_adjoint(node, operands[position], cotangent);
     case Routine::solve:
       return solve_adjoint(node, operands[0], cotangent);
+    case Routine::sparse_matmul:
+    case Routine::sampled_matmul:
+      return sparse_product_adjoint(node, operands, position, cotangent);
     default:
       fail(ErrorKind::internal, "a derivative rule applies ", name_of(routine), " to a tangent");
   }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
 #include "ir/primitives.hpp"
 #include "ops/plan_key.hpp"
@@ -33,7 +34,7 @@ int Stage::capture(const Tensor& concrete) {
   words.push_back(reinterpret_cast<uintptr_t>(concrete.data()));
   auto& [held, id] = captured_[{words.begin(), words.end()}];
   Tensor value = concrete;
-  if (mode_ == Mode::once) {
+  if (mode_ == Mode::once && !state_of(concrete).frozen) {
     const ir::Untraced untraced;
     value = copy(concrete);
     if (held.defined() && !have_same_bytes(value, source_of(id))) held = {};
@@ -106,7 +107,7 @@ Tensor Stage::value_of(const Tensor& traced) {
 Tensor as_traced(const Tensor& x) {
   ir::Trace& trace = ir::Trace::active();
   auto* stage = dynamic_cast<Stage*>(&trace);
-  const bool is_shared = stage != nullptr && !x.is_traced() && !stage->is_replayed();
+  const bool is_shared = stage != nullptr && x.is_dense() && !x.is_traced() && !stage->is_replayed();
   const Tensor traced = is_shared ? stage->share(x) : x;
   return trace.tensor_of(trace.node_of(traced));
 }
@@ -128,7 +129,7 @@ Derivatives staged(std::string_view name, FunctionRef<Derivatives()> body) {
   Stage stage(Stage::Mode::once);
   Derivatives all = body();
   const Tensors traced = flattened({flattened({all.values, all.derivatives}), all.aux});
-  const Tensors computed = named(name, [&] { return stage.close(traced).evaluate(); });
+  const Tensors computed = named(name, [&] { return with_parts(traced, stage.close(parts_of(traced)).evaluate()); });
   auto next = computed.begin();
   for (Tensors* group : {&all.values, &all.derivatives, &all.aux}) {
     for (Tensor& tensor : *group) tensor = *next++;

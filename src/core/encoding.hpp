@@ -51,6 +51,19 @@ Tensor encoded_tensor(std::shared_ptr<const Encoding> encoding);
 // Null for a dense tensor.
 inline const Encoding* encoding_of(const Tensor& x) { return state_of(x).encoding; }
 
+// Each tensor's parts in turn, where a dense tensor is its own one part.
+std::vector<Tensor> parts_of(std::span<const Tensor> tensors);
+// The inverse: tensors like the models, made of those parts.
+std::vector<Tensor> with_parts(std::span<const Tensor> models, std::span<const Tensor> parts);
+
+// x, which is not dense, with `change` applied to each part.
+template <class Change>
+Tensor with_each_part(const Tensor& x, const Change& change) {
+  std::vector<Tensor> parts = encoding_of(x)->parts;
+  for (Tensor& part : parts) part = change(part);
+  return encoding_of(x)->with_parts(std::move(parts));
+}
+
 // A read-only view of memory that nobody writes to any more. A traced tensor is returned as it is.
 Tensor frozen(const Tensor& x);
 

@@ -56,6 +56,24 @@ Tensor encoded_tensor(std::shared_ptr<const Encoding> encoding) {
   return Tensor(std::move(state));
 }
 
+std::vector<Tensor> parts_of(std::span<const Tensor> tensors) {
+  std::vector<Tensor> parts;
+  for (const Tensor& x : tensors) {
+    const std::span<const Tensor> own = x.is_dense() ? std::span(&x, 1) : encoding_of(x)->parts;
+    parts.insert(parts.end(), own.begin(), own.end());
+  }
+  return parts;
+}
+
+std::vector<Tensor> with_parts(std::span<const Tensor> models, std::span<const Tensor> parts) {
+  std::vector<Tensor> tensors;
+  auto next = parts.begin();
+  for (const Tensor& model : models) {
+    tensors.push_back(model.is_dense() ? *next++ : with_each_part(model, [&](const Tensor&) { return *next++; }));
+  }
+  return tensors;
+}
+
 Tensor frozen(const Tensor& x) {
   const TensorState& source = dense_state_of(x);
   if (source.frozen || source.node >= 0) return x;

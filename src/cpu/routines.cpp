@@ -2,6 +2,7 @@
 #include "cpu/executables.hpp"
 #include "cpu/fft/fft.hpp"
 #include "cpu/linalg/matrices.hpp"
+#include "cpu/sparse.hpp"
 #include "ir/routine.hpp"
 
 namespace suanzi::cpu {
@@ -16,6 +17,9 @@ std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel) {
       return linalg::make_eig(kernel);
     case Routine::solve:
       return linalg::make_solve(kernel);
+    case Routine::sparse_matmul:
+    case Routine::sampled_matmul:
+      return make_sparse_product(kernel);
     default:
       fail(ErrorKind::internal, name_of(kernel.routine), " has no CPU kernel");
   }

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
-#include "core/tensor_state.hpp"
 #include "ir/trace.hpp"
 
 namespace suanzi::ir {
@@ -53,6 +53,7 @@ bool has_traced_views(const Tensor& x) { return x.is_traced() || (x.is_weak() &&
 
 Tensor broadcast(const Tensor& x, const Dims& shape) {
   if (is_unchanged(x, shape)) return x;
+  if (const Encoding* encoding = encoding_of(x)) return encoding->broadcast(shape);
   if (has_traced_views(x)) return emit(Primitive::broadcast, x.dtype(), shape, {x});
   check_shape(shape, x.dtype());
   const bool repeats = element_count(shape) > x.size();
@@ -61,11 +62,13 @@ Tensor broadcast(const Tensor& x, const Dims& shape) {
 
 Tensor permute(const Tensor& x, const Dims& axes) {
   if (std::is_sorted(axes.begin(), axes.end())) return reshape(x, x.shape());
+  if (const Encoding* encoding = encoding_of(x)) return encoding->permute(axes);
   if (has_traced_views(x)) return emit(Primitive::permute, x.dtype(), permuted(x.shape(), axes), {x}, 0, {axes});
   return view_of(x, {x.dtype(), permuted(x.shape(), axes), permuted(x.strides(), axes)}, 0);
 }
 
 Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step) {
+  if (const Encoding* encoding = encoding_of(x)) return encoding->slice(start, length, step);
   if (has_traced_views(x)) {
     if (is_unchanged(x, length) && step == Dims::filled(step.size(), 1)) return x;
     return emit(Primitive::slice, x.dtype(), length, {x}, 0, {start, step});
@@ -76,6 +79,7 @@ Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims&
 }
 
 Tensor diagonal(const Tensor& x) {
+  if (const Encoding* encoding = encoding_of(x)) return encoding->diagonal();
   const Dims shape = x.shape().range(0, x.ndim() - 1);
   if (has_traced_views(x)) return emit(Primitive::diagonal, x.dtype(), shape, {x});
   return view_of(x, {x.dtype(), shape, diagonal_strides(x.strides())}, 0);
@@ -83,6 +87,7 @@ Tensor diagonal(const Tensor& x) {
 
 Tensor reshape(const Tensor& x, const Dims& shape) {
   if (is_unchanged(x, shape)) return x;
+  if (const Encoding* encoding = encoding_of(x)) return encoding->reshape(shape);
   if (has_traced_views(x)) return emit(Primitive::reshape, x.dtype(), shape, {x});
   const std::optional<Dims> strides = reshaped_strides(x.shape(), x.strides(), shape);
   return strides ? view_of(x, {x.dtype(), shape, *strides}, 0) : Tensor();

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
-#include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
 
 namespace suanzi::ir {
@@ -32,7 +32,9 @@ Trace& Trace::active() {
 }
 
 Trace& Trace::of(const Tensor& traced) {
-  if (state_of(traced).owner != active().graph_) refuse_escaped();
+  for (const Tensor& part : parts_of({&traced, 1})) {
+    if ((traced.is_dense() || part.is_traced()) && state_of(part).owner != active().graph_) refuse_escaped();
+  }
   return *innermost;
 }
 
@@ -51,6 +53,7 @@ Tensor Trace::input(int position, const Tensor& actual) {
 }
 
 Tensor Trace::emit(Node node, bool weak) {
+  require_numbers(node.dtype);
   check_shape(node.shape, node.dtype);
   const int id = graph_->add(std::move(node));
   return weak ? new_tensor(id, true) : tensor_of(id);
@@ -82,6 +85,7 @@ Tensor Trace::tensor_of(int id) {
 
 int Trace::node_of(const Tensor& tensor) {
   const TensorState& state = state_of(tensor);
+  if (state.encoding != nullptr) return node_of(state.encoding->decoded());
   if (state.node < 0) return state.weak ? node_of(constant(state.value, state.layout.dtype)) : capture(tensor);
   if (state.owner != graph_) refuse_escaped();
   return state.node;

@@ -75,6 +75,11 @@ std::shared_ptr<const Plan> Call::plan(Body body, std::span<const Tensor> inputs
 
 Tensor Call::run_pointers(Inputs inputs, Body body) {
   return named(name_, [&] {
+    for (const Tensor* input : inputs) {
+      if (input->defined() && input->state()->encoding != nullptr) [[unlikely]] {
+        return run_encoded(inputs, body);
+      }
+    }
     if (ir::is_tracing()) {
       return record(inputs, body);
     }

@@ -1,5 +1,6 @@
 #include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
+#include "ops/encoded/route.hpp"
 #include "ops/pointwise.hpp"
 #include "suanzi/elementwise.hpp"
 #include "suanzi/shape.hpp"
@@ -29,6 +30,10 @@ bool outgrows(const Tensor& x, const Tensor& other) {
 Tensor compare(std::string_view name, Opcode opcode, bool swapped, const Tensor& a, const Tensor& b,
                const Tensor& out) {
   if (a.defined() && b.defined()) {
+    if (a.dtype() == DType::string && b.dtype() == DType::string && traits_of(opcode).kinds == kAnyKind) {
+      const auto [left, right] = named(name, [&] { return encoded::comparable_strings(a, b); });
+      return compare(name, opcode, swapped, left, right, out);
+    }
     if (outgrows(a, b)) return compare(name, opcode, swapped, copy(a), b, out);
     if (outgrows(b, a)) return compare(name, opcode, swapped, a, copy(b), out);
   }

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
-#include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/creation.hpp"
@@ -22,7 +22,7 @@ Layout layout_of_parts(const Tensor& x) {
 
 // The strides of x's pairs as complex numbers, if each pair is one.
 std::optional<Dims> strides_of_pairs(const Tensor& x) {
-  if (x.is_traced() || is_half(x.dtype()) || x.strides().back() != 1) return std::nullopt;
+  if (x.is_traced() || !x.is_dense() || is_half(x.dtype()) || x.strides().back() != 1) return std::nullopt;
   Dims strides;
   for (int axis = 0; axis < x.ndim() - 1; ++axis) {
     if (x.shape()[axis] > 1 && x.strides()[axis] % 2 != 0) return std::nullopt;
@@ -35,13 +35,17 @@ std::optional<Dims> strides_of_pairs(const Tensor& x) {
 
 Tensor real(const Tensor& x) {
   return named("real", [&] {
+    require_kinds("x", x.dtype(), kAnyKind);
     if (!is_complex(x)) return ir::reshape(x, x.shape());
+    if (x.is_sparse()) return with_each_part(x, real);
     return ir::has_traced_views(x) ? ir::elementwise(Opcode::real, {x}) : view_of(x, layout_of_parts(x), 0);
   });
 }
 
 Tensor imag(const Tensor& x) {
   return named("imag", [&] {
+    require_kinds("x", x.dtype(), kAnyKind);
+    if (x.is_sparse()) return with_each_part(x, imag);
     if (!is_complex(x)) return ir::broadcast(zeros({}, x.dtype(), x.device()), x.shape());
     return ir::has_traced_views(x) ? ir::elementwise(Opcode::imag, {x})
                                    : view_of(x, layout_of_parts(x), size_of(x.dtype()) / 2);
@@ -51,7 +55,7 @@ Tensor imag(const Tensor& x) {
 Tensor as_real(const Tensor& x) {
   return named("as_real", [&] {
     require_kinds("x", x.dtype(), kComplex);
-    if (ir::has_traced_views(x)) return stack(std::array{real(x), imag(x)}, -1);
+    if (ir::has_traced_views(x) || x.is_sparse()) return stack(std::array{real(x), imag(x)}, -1);
     Layout layout = layout_of_parts(x);
     layout.shape.push_back(2);
     layout.strides.push_back(1);

@@ -1,6 +1,7 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
+#include "ops/encoded/route.hpp"
 #include "ops/promotion.hpp"
 #include "ops/views.hpp"
 #include "suanzi/shape.hpp"
@@ -12,12 +13,49 @@ void require_parts(std::span<const Tensor> parts) {
   if (parts.empty()) fail(ErrorKind::invalid_argument, "the list of tensors is empty, but needs one at least");
 }
 
+// The axis, counted from 0, if the parts can be joined along it.
+int joining_axis(std::span<const Tensor> parts, int64_t axis) {
+  require_parts(parts);
+  const Dims& first = parts[0].shape();
+  if (first.empty()) fail(ErrorKind::dimensions_mismatch, "a tensor of rank 0 has no axis to join along");
+  const int normal = normal_axis(axis, first.size());
+  for (const Tensor& part : parts) {
+    Dims shape = part.shape();
+    if (shape.size() == first.size()) shape[normal] = first[normal];
+    if (shape != first) {
+      fail(ErrorKind::dimensions_mismatch, "shapes ", first, " and ", part.shape(), " may differ along axis ", normal,
+           " only");
+    }
+  }
+  return normal;
+}
+
+// Parts of one shape, each with a new axis.
+std::vector<Tensor> expanded(std::span<const Tensor> parts, int64_t axis) {
+  require_parts(parts);
+  std::vector<Tensor> layers;
+  for (const Tensor& part : parts) {
+    if (part.shape() != parts[0].shape()) {
+      fail(ErrorKind::dimensions_mismatch, "shapes ", parts[0].shape(), " and ", part.shape(), " must be equal");
+    }
+    layers.push_back(expand_dims(part, {axis}));
+  }
+  return layers;
+}
+
+std::vector<Tensor> in_common_type(std::span<const Tensor> parts) {
+  const DType dtype = common_type(parts);
+  std::vector<Tensor> converted;
+  for (const Tensor& part : parts) converted.push_back(convert(part, dtype));
+  return converted;
+}
+
 Tensor rolled(const Tensor& x, int axis, int64_t shift) {
   const int64_t length = x.shape()[axis];
   const int64_t tail = length == 0 ? 0 : (shift % length + length) % length;
   if (tail == 0) return x;
   const Tensor parts[] = {narrow(x, axis, length - tail, tail), narrow(x, axis, 0, length - tail)};
-  return ir::concat(parts, axis);
+  return concat(parts, axis);
 }
 
 }  // namespace
@@ -28,49 +66,33 @@ Tensor copy(const Tensor& x, const Tensor& out) {
     const bool fits = x.is_weak() && kind_of(x.dtype()) <= kind_of(out.dtype());
     return broadcast_to(convert(x, fits ? out.dtype() : x.dtype()), out.shape());
   };
-  return Call("copy").into(out).run(body, x);
+  // A tensor that is not dense never changes, so it is its own copy.
+  const auto itself = [&] { return out.defined() ? Tensor() : x; };
+  return Call("copy").if_encoded(itself).into(out).run(body, x);
 }
 
 Tensor astype(const Tensor& x, DType dtype, const Tensor& out) {
-  return Call("astype").attr(dtype).elementwise().into(out).run([&](const Tensor& x) { return ir::cast(x, dtype); }, x);
+  const auto body = [&](const Tensor& x) { return ir::cast(x, dtype); };
+  const auto itself = [&] { return x.dtype() == dtype && !x.is_quantized() ? x : Tensor(); };
+  return Call("astype").attr(dtype).elementwise().if_encoded(itself).into(out).run(body, x);
 }
 
 Tensor concat(std::span<const Tensor> parts, int64_t axis, const Tensor& out) {
   const auto body = [&](std::span<const Tensor> parts) {
-    require_parts(parts);
-    const Dims& first = parts[0].shape();
-    if (first.empty()) fail(ErrorKind::dimensions_mismatch, "a tensor of rank 0 has no axis to join along");
-    const int normal = normal_axis(axis, first.size());
-    const DType dtype = common_type(parts);
-    std::vector<Tensor> converted;
-    for (const Tensor& part : parts) {
-      Dims shape = part.shape();
-      if (shape.size() == first.size()) shape[normal] = first[normal];
-      if (shape != first) {
-        fail(ErrorKind::dimensions_mismatch, "shapes ", first, " and ", part.shape(), " may differ along axis ", normal,
-             " only");
-      }
-      converted.push_back(convert(part, dtype));
-    }
-    return ir::concat(converted, normal);
+    const int normal = joining_axis(parts, axis);
+    return ir::concat(in_common_type(parts), normal);
   };
-  return Call("concat").attr(axis).into(out).run_list(body, parts);
+  const auto kept = [&] { return encoded::concat(parts, joining_axis(parts, axis)); };
+  return Call("concat").attr(axis).if_encoded(kept).into(out).run_list(body, parts);
 }
 
 Tensor stack(std::span<const Tensor> parts, int64_t axis, const Tensor& out) {
-  const auto body = [&](std::span<const Tensor> parts) {
-    require_parts(parts);
-    const DType dtype = common_type(parts);
-    std::vector<Tensor> expanded;
-    for (const Tensor& part : parts) {
-      if (part.shape() != parts[0].shape()) {
-        fail(ErrorKind::dimensions_mismatch, "shapes ", parts[0].shape(), " and ", part.shape(), " must be equal");
-      }
-      expanded.push_back(expand_dims(convert(part, dtype), {axis}));
-    }
-    return concat(expanded, axis);
+  const auto body = [&](std::span<const Tensor> parts) { return concat(expanded(in_common_type(parts), axis), axis); };
+  const auto kept = [&] {
+    const std::vector<Tensor> layers = expanded(parts, axis);
+    return encoded::concat(layers, joining_axis(layers, axis));
   };
-  return Call("stack").attr(axis).into(out).run_list(body, parts);
+  return Call("stack").attr(axis).if_encoded(kept).into(out).run_list(body, parts);
 }
 
 Tensor roll(const Tensor& x, const Dims& shifts, const Axes& axes) {
@@ -85,7 +107,7 @@ Tensor roll(const Tensor& x, const Dims& shifts, const Axes& axes) {
     }
     return reshape(result, x.shape());
   };
-  return Call("roll").attr(shifts).attr(axes).run(body, x);
+  return Call("roll").attr(shifts).attr(axes).if_encoded([&] { return body(x); }).run(body, x);
 }
 
 }  // namespace suanzi

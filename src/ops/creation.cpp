@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/tensor_state.hpp"
+#include "core/encoding.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
 #include "ops/promotion.hpp"
@@ -74,6 +74,7 @@ Tensor integer_range(const Scalar& start, const Scalar& stop, const Scalar& step
 Tensor empty(const Dims& shape, DType dtype, Device device) {
   return named("empty", [&] {
     if (ir::is_tracing()) return zeros(shape, dtype, device);
+    require_numbers(dtype);
     check_shape(shape, dtype);
     return allocate_tensor({dtype, shape, row_major_strides(shape)}, device, backend_of(device).memory());
   });
@@ -166,7 +167,7 @@ std::vector<Tensor> meshgrid(std::span<const Tensor> axes, GridIndexing indexing
     for (int i = 0; i < shape.size(); ++i) {
       Dims lying = Dims::filled(shape.size(), 1);
       lying[position(i)] = axes[i].size();
-      grids.push_back(copy(broadcast_to(reshape(axes[i], lying), shape)));
+      grids.push_back(copy(broadcast_to(reshape(to_dense(axes[i]), lying), shape)));
     }
     return grids;
   });

@@ -5,6 +5,7 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
+#include "ops/encoded/route.hpp"
 #include "ops/promotion.hpp"
 #include "ops/selection.hpp"
 #include "suanzi/creation.hpp"
@@ -69,13 +70,16 @@ Tensor update(const Selection& selection, const Tensor& value, bool accumulate, 
 }
 
 void update_in_place(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {
+  if (!x.is_dense()) {
+    fail(ErrorKind::invalid_argument, "sparse, quantised and string tensors are read-only; use .at, or to_dense first");
+  }
   if (x.is_read_only()) fail(ErrorKind::invalid_argument, "the tensor is read-only");
   const Selection selection = select(x, indices);
   update(selection, value, accumulate, selection.view);
 }
 
 Tensor updated_copy(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {
-  Tensor result = copy(x);
+  Tensor result = x.is_dense() ? copy(x) : to_dense(x);
   if (!result.is_traced()) {
     update_in_place(result, indices, value, accumulate);
     return result;
@@ -94,8 +98,10 @@ Tensor index(const Tensor& x, const std::vector<Index>& indices) {
     const auto body = [&](std::span<const Tensor> inputs) {
       return ir::gather(inputs.back(), selection.axis, aligned_indices(inputs.first(inputs.size() - 1)));
     };
-    selection.indices.push_back(std::move(selection.view));
-    return Call("index").attr(selection.axis).run_list(body, selection.indices);
+    const size_t count = selection.indices.size();
+    selection.indices.push_back(selection.view);
+    const auto kept = [&] { return encoded::gather(selection.view, selection.axis, {selection.indices.data(), count}); };
+    return Call("index").attr(selection.axis).if_encoded(kept).run_list(body, selection.indices);
   });
 }
 
@@ -117,7 +123,12 @@ Tensor take(const Tensor& x, const Tensor& indices, std::optional<int64_t> axis,
     const Tensor table = axis ? x : reshape(x, {x.size()});
     return ir::gather(table, normal_axis(axis.value_or(0), table.ndim()), aligned_indices(std::array{indices}));
   };
-  return Call("take").attr(axis).into(out).run(body, x, indices);
+  const auto kept = [&] {
+    require_kinds("indices", indices.dtype(), kInteger);
+    const Tensor table = axis ? x : reshape(x, {x.size()});
+    return encoded::gather(table, normal_axis(axis.value_or(0), table.ndim()), {&indices, 1});
+  };
+  return Call("take").attr(axis).if_encoded(kept).into(out).run(body, x, indices);
 }
 
 std::vector<Tensor> nonzero(const Tensor& x) {

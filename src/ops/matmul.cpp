@@ -3,6 +3,7 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
+#include "ops/encoded/sparse.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/linalg.hpp"
 
@@ -84,7 +85,11 @@ Tensor matmul(const Tensor& a, const Tensor& b, const Tensor& out) {
     if (b.ndim() == 1) shape.pop_back();
     return ir::cast(ir::reshape(product, shape), dtype);
   };
-  return Call("matmul").into(out).run(body, a, b);
+  const auto if_sparse = [&] {
+    check_operands(a.shape(), b.shape());
+    return a.is_sparse() || b.is_sparse() ? encoded::sparse_matmul(a, b, out) : Tensor();
+  };
+  return Call("matmul").if_encoded(if_sparse).into(out).run(body, a, b);
 }
 
 Tensor linalg::matrix_power(const Tensor& x, int64_t n, const Tensor& out) {

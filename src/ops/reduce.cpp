@@ -3,6 +3,7 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
+#include "ops/encoded/sparse.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/elementwise.hpp"
@@ -30,7 +31,8 @@ struct Reduction {
 
   // In the type that x computes in.
   Tensor mean(const Tensor& x) const {
-    const Tensor total = fold(Opcode::add, convert(x, compute_type(inexact_type(x.dtype()))), false);
+    const DType wide = compute_type(inexact_type(x.dtype()));
+    const Tensor total = x.is_sparse() ? encoded::sparse_sum(x, mask, wide) : fold(Opcode::add, convert(x, wide), false);
     const auto divisor = static_cast<double>(count);
     // Part by part, as a complex division would spread one part's infinity to the other.
     return is_complex(total) ? complex(real(total) / divisor, imag(total) / divisor) : total / divisor;
@@ -58,19 +60,34 @@ Tensor reduce(Call& call, const Tensor& x, const Axes& axes, bool keepdims, cons
   return call.attr(axes).attr(keepdims).into(out).run(shaped, x);
 }
 
+// A shortcut that runs such a body on a sparse x.
+template <class Body>
+auto if_sparse(const Tensor& x, const Axes& axes, bool keepdims, const Body& body) {
+  return [&x, &axes, keepdims, body] {
+    if (!x.is_sparse()) return Tensor();
+    const Reduction reduction(x, axes);
+    return ir::reshape(body(reduction), keepdims ? reduction.with_ones : reduction.kept);
+  };
+}
+
+DType sum_type(DType own, std::optional<DType> requested) {
+  return requested.value_or(kind_of(own) > Kind::integer ? own : is_unsigned(own) ? DType::uint64 : DType::int64);
+}
+
 // x cast to the dtype of its sum, which is returned, and on to the type that computes in.
 std::pair<Tensor, DType> summand(const Tensor& x, std::optional<DType> requested) {
-  const DType own = x.dtype();
-  const DType dtype = requested.value_or(kind_of(own) > Kind::integer ? own
-                                         : is_unsigned(own)           ? DType::uint64
-                                                                      : DType::int64);
+  const DType dtype = sum_type(x.dtype(), requested);
   return {ir::cast(ir::cast(x, dtype), compute_type(dtype)), dtype};
 }
 
 Tensor accumulate(std::string_view name, Opcode combine, const Tensor& x, const Axes& axes, bool keepdims,
                   std::optional<DType> dtype, const Tensor& out) {
   const bool is_product = combine == Opcode::multiply;
+  const auto sparse = if_sparse(x, axes, keepdims, [&](const Reduction& reduction) {
+    return encoded::sparse_sum(x, reduction.mask, sum_type(x.dtype(), dtype));
+  });
   Call call(name);
+  if (!is_product) call.if_encoded(sparse);
   return reduce(call.attr(dtype), x, axes, keepdims, out, [&](const Tensor& x, const Reduction& reduction) {
     const auto [terms, result] = summand(x, dtype);
     const Opcode logical = is_product ? Opcode::minimum : Opcode::maximum;
@@ -127,8 +144,10 @@ Tensor min(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) 
 }
 
 Tensor mean(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
+  const auto sparse = if_sparse(
+      x, axes, keepdims, [&](const Reduction& reduction) { return astype(reduction.mean(x), inexact_type(x.dtype())); });
   Call call("mean");
-  return reduce(call, x, axes, keepdims, out, [](const Tensor& x, const Reduction& reduction) {
+  return reduce(call.if_encoded(sparse), x, axes, keepdims, out, [](const Tensor& x, const Reduction& reduction) {
     return ir::cast(reduction.mean(x), inexact_type(x.dtype()));
   });
 }
@@ -143,7 +162,8 @@ Tensor stddev(const Tensor& x, const Axes& axes, bool keepdims, double correctio
 
 Tensor trace(const Tensor& x, int64_t offset, int64_t axis1, int64_t axis2, const Tensor& out) {
   const auto body = [&](const Tensor& x) { return sum(diagonal(x, offset, axis1, axis2), -1); };
-  return Call("trace").attr(offset).attr(axis1).attr(axis2).into(out).run(body, x);
+  const auto sparse = [&] { return x.is_sparse() ? body(x) : Tensor(); };
+  return Call("trace").attr(offset).attr(axis1).attr(axis2).if_encoded(sparse).into(out).run(body, x);
 }
 
 Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optional<DType> dtype, bool include_initial,

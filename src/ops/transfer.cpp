@@ -1,5 +1,5 @@
+#include "core/encoding.hpp"
 #include "core/fail.hpp"
-#include "core/tensor_state.hpp"
 #include "ir/trace.hpp"
 #include "plan/backend.hpp"
 #include "suanzi/creation.hpp"
@@ -30,9 +30,23 @@ void transfer(const Tensor& x, const Tensor& to) {
   }
 }
 
+// The elements of x, in memory.
+Tensor readable(const Tensor& x) {
+  const Tensor known = concrete(x);
+  const ir::Untraced untraced;
+  return to_dense(known);
+}
+
 }  // namespace
 
-Tensor concrete(const Tensor& x) { return x.is_traced() ? ir::Trace::of(x).value_of(x) : x; }
+Tensor concrete(const Tensor& x) {
+  if (!x.is_traced()) return x;
+  return x.is_dense() ? ir::Trace::of(x).value_of(x) : with_each_part(x, concrete);
+}
+
+Tensor to_dense(const Tensor& x) {
+  return named("to_dense", [&] { return x.is_dense() ? x : encoding_of(x)->decoded(); });
+}
 
 Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device device) {
   return named("from_host", [&] {
@@ -45,12 +59,13 @@ Tensor from_host(const void* elements, DType dtype, const Dims& shape, Device de
 }
 
 void to_host(const Tensor& x, void* elements) {
-  named("to_host", [&] { transfer(concrete(x), over_host(elements, x.dtype(), x.shape())); });
+  named("to_host", [&] { transfer(readable(x), over_host(elements, x.dtype(), x.shape())); });
 }
 
 Tensor to_device(const Tensor& x, Device device) {
   return named("to_device", [&] {
     if (x.device() == device) return x;
+    if (!x.is_dense()) return with_each_part(x, [&](const Tensor& part) { return to_device(part, device); });
     if (x.is_traced()) {
       ir::Trace& trace = ir::Trace::of(x);
       trace.use(device);
@@ -68,7 +83,7 @@ Scalar Tensor::item() const {
   return named("item", [&] {
     if (size() != 1)
       fail(ErrorKind::dimensions_mismatch, "the tensor has shape ", shape(), ", but must have one element");
-    return Scalar::load(dtype(), to_device(concrete(*this), {}).data());
+    return Scalar::load(dtype(), to_device(readable(*this), {}).data());
   });
 }
 

@@ -1,6 +1,7 @@
 #include "api/c/arguments.hpp"
 
 #include "api/handle_table.hpp"
+#include "core/encoding.hpp"
 #include "plan/backend.hpp"
 
 namespace suanzi::c {
@@ -97,7 +98,8 @@ Dims dims_of(const char* name, const int64_t* values, int count) { return span_o
 Axes axes_of(const int64_t* axes, int count) { return count == 0 ? Axes() : dims_of("axes", axes, count); }
 
 DType dtype_of(suanzi_dtype dtype) {
-  require_enumerator("dtype", dtype, SUANZI_COMPLEX128);
+  require_enumerator("dtype", dtype, SUANZI_STRING);
+  require_numbers(static_cast<DType>(dtype));
   return static_cast<DType>(dtype);
 }
 

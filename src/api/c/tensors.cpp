@@ -4,12 +4,14 @@
 #include <tuple>
 
 #include "api/c/arguments.hpp"
+#include "core/encoding.hpp"
 #include "core/layout.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/creation.hpp"
 #include "suanzi/indexing.hpp"
 #include "suanzi/runtime.hpp"
 #include "suanzi/shape.hpp"
+#include "suanzi/sparse.hpp"
 
 namespace suanzi::c {
 namespace {
@@ -41,6 +43,19 @@ Dims axes_from_fastest(const Tensor& x) {
   const auto key = [&](int64_t axis) { return std::tuple(std::abs(x.strides()[axis]), x.shape()[axis] != 1, -axis); };
   std::sort(axes.begin(), axes.end(), [&](int64_t a, int64_t b) { return key(a) < key(b); });
   return axes;
+}
+
+suanzi_layout layout_of(const Tensor& x) {
+  suanzi_layout layout{SUANZI_DENSE};
+  if (x.is_sparse()) {
+    layout.storage = sparse::format(x) == sparse::Format::coo ? SUANZI_COO : SUANZI_CSR;
+    for (int i = 0; i < x.ndim(); ++i) layout.order[i] = x.ndim() - 1 - i;
+    return layout;
+  }
+  const Tensor& strided = x.is_dense() ? x : encoding_of(x)->parts[0];
+  std::ranges::copy(axes_from_fastest(strided), layout.order);
+  std::ranges::copy(strided.strides(), layout.strides);
+  return layout;
 }
 
 // The caller's memory, given back once the device has finished with it.
@@ -147,13 +162,7 @@ suanzi_status suanzi_get_device(suanzi_tensor x, suanzi_device* device) {
 }
 
 suanzi_status suanzi_get_layout(suanzi_tensor x, suanzi_layout* layout) {
-  return query(__func__, x, layout, [](const Tensor& tensor) {
-    suanzi_layout found{SUANZI_DENSE};
-    const Dims order = axes_from_fastest(tensor);
-    std::copy(order.begin(), order.end(), found.order);
-    std::copy(tensor.strides().begin(), tensor.strides().end(), found.strides);
-    return found;
-  });
+  return query(__func__, x, layout, layout_of);
 }
 
 suanzi_status suanzi_get_shape(suanzi_tensor x, int capacity, int64_t* shape) {
@@ -164,6 +173,7 @@ suanzi_status suanzi_read(suanzi_tensor x, const int64_t* order, size_t bytes, v
   return call(__func__, [&] {
     const Tensor& tensor = tensor_of("x", x);
     const Tensor ordered = order == nullptr ? tensor : permute_dims(tensor, axes_in_memory(order, tensor.ndim()));
+    require_numbers(tensor.dtype());
     const size_t needed = tensor.size() * size_of(tensor.dtype());
     if (bytes < needed) fail(ErrorKind::out_of_range, "bytes is ", bytes, ", but x needs ", needed);
     if (needed > 0) to_host(ordered, not_null("data", data));

@@ -1,0 +1,108 @@
+#include "ops/encoded/pattern.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/encoding.hpp"
+#include "core/hash.hpp"
+#include "ops/views.hpp"
+#include "suanzi/creation.hpp"
+
+namespace suanzi::encoded {
+namespace {
+
+template <class Column>
+void split_into_rows(std::span<const int64_t> positions, int64_t width, std::span<int64_t> offsets, Column* columns) {
+  std::ranges::fill(offsets, 0);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    ++offsets[positions[i] / width + 1];
+    columns[i] = static_cast<Column>(positions[i] % width);
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+}
+
+// The keys in both patterns, or in either. It has no branch on the keys, which would be mispredicted half the time.
+template <bool kNeedsBoth>
+SharedPattern merged(const SharedPattern& a, const SharedPattern& b) {
+  if (*a == *b) return a;
+  const std::span<const int64_t> left = a->keys(), right = b->keys();
+  const Tensor positions = new_indices(kNeedsBoth ? std::min(a->count(), b->count()) : a->count() + b->count());
+  int64_t* const first = span_of(positions).data();
+  int64_t* next = first;
+  size_t i = 0, j = 0;
+  while (i < left.size() && j < right.size()) {
+    const int64_t x = left[i], y = right[j];
+    *next = std::min(x, y);
+    next += static_cast<int>(!kNeedsBoth || x == y);
+    i += static_cast<size_t>(x <= y);
+    j += static_cast<size_t>(y <= x);
+  }
+  if (!kNeedsBoth) next = std::ranges::copy(i < left.size() ? left.subspan(i) : right.subspan(j), next).out;
+  const int64_t count = next - first;
+  if (count == a->count()) return a;
+  return count == b->count() ? b : make_pattern(a->shape(), narrow(positions, 0, 0, count));
+}
+
+}  // namespace
+
+Pattern::Pattern(const Dims& shape, const Tensor& positions) : shape_(shape), positions_(frozen(positions)) {}
+
+Pattern::Rows Pattern::compress() const {
+  const int64_t width = shape_.back();
+  const Tensor offsets = new_indices(element_count(shape_.range(0, shape_.size() - 1)) + 1);
+  const Tensor columns = new_indices(count(), width <= INT32_MAX ? DType::int32 : DType::int64);
+  if (width <= INT32_MAX) {
+    split_into_rows(keys(), width, span_of(offsets), static_cast<int32_t*>(columns.data()));
+  } else {
+    split_into_rows(keys(), width, span_of(offsets), static_cast<int64_t*>(columns.data()));
+  }
+  return {frozen(offsets), frozen(columns)};
+}
+
+Pattern::Rows Pattern::rows(Device device) const {
+  const Rows& host = rows_.get([&] { return compress(); });
+  if (device.is_cpu()) return host;
+  const auto upload = [&] {
+    return Rows{frozen(to_device(host.offsets, device)), frozen(to_device(host.columns, device))};
+  };
+  const Rows& kept = rows_on_gpu_.get(upload);
+  return kept.offsets.device() == device ? kept : upload();
+}
+
+Pattern::Permuted Pattern::permuted_by(const Dims& axes) const {
+  const Dims shape = permuted(shape_, axes);
+  Regrouping move(weighted(permuted(row_major_strides(shape), inverse_permutation(axes))), element_count(shape));
+  return {make_pattern(shape, move.keys()), move};
+}
+
+const Pattern::Permuted& Pattern::transposed() const {
+  return transposed_.get([&] {
+    Dims axes = shape_;
+    std::iota(axes.begin(), axes.end(), 0);
+    std::swap(axes.back(), axes[axes.size() - 2]);
+    return permuted_by(axes);
+  });
+}
+
+uint64_t Pattern::hash() const {
+  return hash_.get([&] { return std::accumulate(keys().begin(), keys().end(), uint64_t{1}, hash_with); });
+}
+
+bool Pattern::operator==(const Pattern& other) const {
+  if (shape_ != other.shape_ || count() != other.count()) return false;
+  return keys().data() == other.keys().data() || std::ranges::equal(keys(), other.keys());
+}
+
+Tensor Pattern::weighted(const Dims& weights, int64_t offset) const {
+  return map(0, count(),
+             [&](const Dims& index) { return std::inner_product(index.begin(), index.end(), weights.begin(), offset); });
+}
+
+Tensor Pattern::coordinates(int axis) const {
+  return map(0, count(), [axis](const Dims& index) { return index[axis]; });
+}
+
+SharedPattern union_of(const SharedPattern& a, const SharedPattern& b) { return merged<false>(a, b); }
+SharedPattern intersection_of(const SharedPattern& a, const SharedPattern& b) { return merged<true>(a, b); }
+
+}  // namespace suanzi::encoded
