@@ -15,22 +15,34 @@ constexpr int64_t kLongRow = 256;
 // Trailing axes with fewer elements than this are taken together.
 constexpr int64_t kShortBlock = 128;
 
-// An axis other than the last along which some load is dense while it strides widely along the last, or -1.
-int transposed_axis(const Program& program) {
+// An axis other than the last along which some load is dense, or -1, and that load's bytes a step along the last.
+std::pair<int, int64_t> transposed_axis(const Program& program) {
   for (const Access& load : program.loads) {
     if (load.buffer == kPositions || std::abs(load.strides.back()) <= 1) continue;
     for (int axis = 0; axis < load.strides.size() - 1; ++axis) {
-      if (load.strides[axis] == 1) return axis;
+      if (load.strides[axis] == 1) return {axis, std::abs(load.strides.back()) * size_of(load.dtype)};
     }
   }
-  return -1;
+  return {-1, 0};
+}
+
+// Whether rows this far apart compete for the same few lines of the L1 cache.
+bool shares_cache_sets(int64_t pitch) { return pitch != 0 && pitch % 4096 == 0; }
+
+bool outgrows_cache(const MapKernel& kernel) {
+  double bytes = bytes_touched(kernel.program.shape, kernel.out);
+  for (const Access& load : kernel.program.loads) bytes += bytes_touched(kernel.program.shape, load);
+  return cpu::outgrows_cache(bytes);
 }
 
 Tiling choose_tiling(const MapKernel& kernel) {
   const Dims& shape = kernel.program.shape;
   const int last = shape.size() - 1;
   const int64_t capacity = TileProgram::capacity(kernel.program, 0);
-  Tiling tiling{shape, -1, last, 1, {1, std::min(shape[last], capacity)}};
+  const int size = size_of(kernel.out.dtype);
+  // In short tiles, the next one's loads are under way while this one streams out.
+  const int64_t longest = outgrows_cache(kernel) ? std::min<int64_t>(capacity, std::max(1024 / size, 256)) : capacity;
+  Tiling tiling{shape, -1, last, 1, {1, std::min(shape[last], longest)}};
   if (last == 0) return tiling;
 
   int64_t columns = shape[last];
@@ -38,11 +50,14 @@ Tiling choose_tiling(const MapKernel& kernel) {
     columns *= shape[--tiling.column_axis];
     ++tiling.column_axis_count;
   }
-  const int transposed = transposed_axis(kernel.program);
+  const auto [transposed, source_pitch] = transposed_axis(kernel.program);
   if (transposed >= 0 && transposed < tiling.column_axis) {
     // Near square, so that both sides use whole cache lines.
     tiling.row_axis = transposed;
-    const int64_t side = int64_t{1} << std::bit_width(static_cast<uint64_t>(capacity)) / 2;
+    int64_t side = int64_t{1} << std::bit_width(static_cast<uint64_t>(capacity)) / 2;
+    // Rows that compete are written one after another, which is quicker when they are long.
+    if (source_pitch <= 512 && shares_cache_sets(kernel.out.strides[transposed] * size))
+      side = std::min<int64_t>(side, 64 / size);
     const auto widest = static_cast<int64_t>(std::bit_floor<uint64_t>(capacity / std::min(shape[transposed], side)));
     if (tiling.column_axis_count == 1) columns = std::min(columns, widest);
   } else if (columns >= std::min(kLongRow, capacity) && tiling.column_axis_count == 1) {
@@ -53,13 +68,6 @@ Tiling choose_tiling(const MapKernel& kernel) {
   const auto tallest = static_cast<int64_t>(std::bit_floor<uint64_t>(capacity / columns));
   tiling.full = {std::min(tiling.total_rows(), tallest), columns};
   return tiling;
-}
-
-double bytes_touched(const Dims& shape, const Access& access) {
-  double bytes = access.buffer == kPositions ? 0 : size_of(access.dtype);
-  for (int axis = 0; axis < shape.size(); ++axis)
-    bytes *= access.strides[axis] == 0 ? 1 : static_cast<double>(shape[axis]);
-  return bytes;
 }
 
 class Map final : public Executable {
@@ -74,9 +82,12 @@ class Map final : public Executable {
     grid_ = tiling_.grid(accesses_);
     nanoseconds_ = TileProgram::nanoseconds_each(kernel.program) * static_cast<double>(element_count(shape)) +
                    10.0 * static_cast<double>(grid_.size());
-    double bytes = 0;
-    for (const Access& access : accesses_) bytes += bytes_touched(shape, access);
-    may_stream_ = out_mover_.is_dense() && tiling_.full.size() >= kLongRow && outgrows_cache(bytes);
+    may_stream_ =
+        out_mover_.is_dense() && tiling_.full.size() * size_of(kernel.out.dtype) >= 1024 && outgrows_cache(kernel);
+    const TileMover* only_load = program_.only_load();
+    is_plain_copy_ = only_load != nullptr && only_load->is_dense();
+    const bool rows_compete = tiling_.full.rows > 8 && shares_cache_sets(out_mover_.row_pitch());
+    if (out_mover_.has_dense_rows() && !rows_compete) direct_load_ = only_load;
   }
 
   void run(const Frame& frame) const override {
@@ -95,7 +106,6 @@ class Map final : public Executable {
 
   void run_tiles(const Frame& frame, int64_t begin, int64_t end, bool streams) const {
     TileProgram::Run run(program_, frame);
-    const TileMover* only_load = program_.only_load();
     std::byte* const out = frame.address(accesses_.back());
     const size_t out_track = Tiling::kFirstAccessTrack + accesses_.size() - 1;
     Grid::Walk walk(grid_, begin);
@@ -104,11 +114,13 @@ class Map final : public Executable {
       const Tile tile = tiling_.tile_at(walk[Tiling::kRowTrack], walk[Tiling::kColumnTrack]);
       std::byte* to = out + walk[out_track];
       if (streams) {
-        moves_->stream(to, run.evaluate(offset_of, tile, nullptr), tile.size() * size_of(accesses_.back().dtype));
+        const std::byte* values = run.evaluate(offset_of, tile, nullptr);
+        const int64_t bytes = tile.size() * size_of(accesses_.back().dtype);
+        moves_->stream(to, values, bytes, is_plain_copy_ ? values + 2 * bytes : nullptr);
       } else if (out_mover_.is_dense()) {
         run.evaluate(offset_of, tile, to);
-      } else if (only_load != nullptr && out_mover_.has_dense_rows()) {
-        only_load->gather(to, out_mover_.row_pitch(), run.address(0, offset_of(0)), tile);
+      } else if (direct_load_ != nullptr) {
+        direct_load_->gather(to, out_mover_.row_pitch(), run.address(0, offset_of(0)), tile);
       } else {
         out_mover_.scatter(to, run.evaluate(offset_of, tile, nullptr), tile);
       }
@@ -123,7 +135,9 @@ class Map final : public Executable {
   std::vector<Access> accesses_;  // the loads, then the output
   Grid grid_;
   double nanoseconds_;
-  bool may_stream_;
+  bool may_stream_, is_plain_copy_;
+  // Set where a copy goes straight to the output's rows.
+  const TileMover* direct_load_ = nullptr;
 };
 
 }  // namespace

@@ -115,6 +115,7 @@ class Pad final : public Executable {
     }
 
     alignas(64) std::byte staging[kTileBytes];
+    const std::byte* source_end = in;
     std::byte* tile = streams_ ? staging : out;
     row_.for_each_run(first_row, rows, kernel_.mode, [&](int64_t row, const PadRun& down) {
       column_.for_each_run(first_column, columns, kernel_.mode, [&](int64_t column, const PadRun& across) {
@@ -122,11 +123,15 @@ class Pad final : public Executable {
         if (is_fill || down.is_fill || across.is_fill) {
           copy_flat(to, fill, {0, 0}, down.length, across.length);
         } else {
-          write_rectangle(to, in + down.source * row_.in_pitch + across.source * column_.in_pitch, down, across, fill);
+          const std::byte* from = in + down.source * row_.in_pitch + across.source * column_.in_pitch;
+          write_rectangle(to, from, down, across, fill);
+          if (down.slope == 1 && across.slope == 1)
+            source_end = from + (down.length - 1) * row_.in_pitch + across.length * column_.in_pitch;
         }
       });
     });
-    if (streams_) moves_->stream(out, staging, rows * columns * unit_bytes_);
+    // The next tile's source usually follows this one's.
+    if (streams_) moves_->stream(out, staging, rows * columns * unit_bytes_, is_fill ? nullptr : source_end);
   }
 
   // Copies units whose elements are all evenly spaced along a row.

@@ -52,9 +52,18 @@ bool is_read_in_place(const Program& program, int axis) {
          program.loads[0].strides[axis] == 1;
 }
 
-// Of a tile's two axes one is reduced and the other kept.
+// Whether the last two axes are both reduced, and have rows short enough to be gathered and folded as one.
+bool joins_rows(const ReduceKernel& kernel) {
+  const Dims& shape = kernel.program.shape;
+  const int last = shape.size() - 1;
+  return last > 0 && has_axis(kernel.axes, last) && has_axis(kernel.axes, last - 1) && shape[last] < 256 &&
+         shape[last] * shape[last - 1] >= 256 && shape[last] <= TileProgram::capacity(kernel.program, 0);
+}
+
+// Otherwise, of a tile's two axes one is reduced and the other kept.
 Tiling choose_tiling(const ReduceKernel& kernel) {
   const Dims& shape = kernel.program.shape;
+  if (joins_rows(kernel)) return row_major_tiling(shape, TileProgram::capacity(kernel.program, 0));
   const int64_t size = size_of(kernel.out.dtype);
   const auto partner_of = [&](int axis) {
     int partner = shape.size() - 1;
@@ -83,9 +92,13 @@ Tiling choose_tiling(const ReduceKernel& kernel) {
     const bool is_strided = tiling.column_axis != shape.size() - 1;
     columns = std::min({length, kResultBytes / size,
                         capacity / (is_strided ? std::min<int64_t>(tiling.total_rows(), 8) : fewest_rows)});
+    // Tiles of about equal width share the work evenly.
+    columns = std::min(columns, round_up(ceil_divide(length, ceil_divide(length, columns)), 64 / size));
     const bool is_packed = !in_place || tiling.row_stride(kernel.program.loads[0]) == columns;
     rows = is_packed && columns == length && columns * size < 64 ? capacity / columns
                                                                  : std::min(capacity / columns, kFoldedRows);
+    // More rows at once are more streams than the processor follows.
+    if (in_place && columns * size >= 512) rows = 16;
   }
   tiling.full = {std::min(rows, tiling.total_rows()), columns};
   return tiling;
@@ -100,7 +113,8 @@ class Reduce final : public Executable {
         out_(kernel.out),
         size_(size_of(out_.dtype)),
         along_rows_(has_axis(kernel.axes, tiling_.column_axis)),
-        in_place_(is_read_in_place(kernel.program, tiling_.column_axis)) {
+        joins_rows_(joins_rows(kernel)),
+        in_place_(!joins_rows_ && is_read_in_place(kernel.program, tiling_.column_axis)) {
     std::vector<Access> accesses = kernel.program.loads;
     reduced_ = tiling_.grid(accesses, kernel.axes);
     out_track_ = Tiling::kFirstAccessTrack + accesses.size();
@@ -135,7 +149,7 @@ class Reduce final : public Executable {
   }
 
  private:
-  int64_t width_of(Tile tile) const { return along_rows_ ? tile.rows : tile.columns; }
+  int64_t width_of(Tile tile) const { return joins_rows_ ? 1 : along_rows_ ? tile.rows : tile.columns; }
   int64_t width_at(const Grid::Walk& kept) const {
     return width_of(tiling_.tile_at(kept[Tiling::kRowTrack], kept[Tiling::kColumnTrack]));
   }
@@ -165,7 +179,8 @@ class Reduce final : public Executable {
         if (in_place_) {
           cascade.add(fold, run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile);
         } else {
-          cascade.add(fold, run.evaluate(offset_of, tile, nullptr), tile.columns * size_, tile);
+          cascade.add(fold, run.evaluate(offset_of, tile, nullptr), tile.columns * size_,
+                      joins_rows_ ? Tile{1, tile.size()} : tile);
         }
       }
       if (parts_ == 1) {
@@ -183,7 +198,7 @@ class Reduce final : public Executable {
   Folds folds_;
   Access out_;
   int size_;
-  bool along_rows_, in_place_;
+  bool along_rows_, joins_rows_, in_place_;
   Grid kept_, reduced_;
   size_t out_track_;
   int64_t out_pitch_, part_pitch_;

@@ -1,105 +1,92 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/layout.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/simd/running_sums.hpp"
 #include "cpu/thread_pool.hpp"
 #include "cpu/tiling.hpp"
 
 namespace suanzi::cpu {
 namespace {
 
-// Integers wrap, and float32 is summed in float64.
-template <class T, class Total = T>
-struct RunningSum {
-  using Element = T;
-  Total total = -Total{0};
+constexpr int64_t kStripBytes = 8 << 10;
 
-  T add(T term) { return static_cast<T>(total += term); }
-};
-
-// Keeps what each addition rounded away.
-struct CompensatedSum {
-  using Element = double;
-  double total = -0.0, error = -0.0;
-
-  double add(double term) {
-    const double before = total;
-    total += term;
-    const double taken = total - before;
-    error -= (total - taken - before) + (taken - term);
-    return std::isfinite(total) ? total + error : total;
-  }
-};
-
-// Neighbouring sums advance together, so that memory is read in order.
-constexpr int64_t kColumns = 256;
-
-template <class Sum>
-void scan(std::byte* out, Pitch out_pitch, const std::byte* in, Pitch in_pitch, Tile tile) {
-  using T = typename Sum::Element;
-  const auto advance = [=](Sum& sum, int64_t row, int64_t column) {
-    *reinterpret_cast<T*>(out + row * out_pitch.row + column * out_pitch.column) =
-        sum.add(*reinterpret_cast<const T*>(in + row * in_pitch.row + column * in_pitch.column));
-  };
-  if (tile.columns == 1 || out_pitch.row < out_pitch.column) {
-    for (int64_t column = 0; column < tile.columns; ++column) {
-      Sum sum;
-      for (int64_t row = 0; row < tile.rows; ++row) advance(sum, row, column);
-    }
-    return;
-  }
-  Sum sums[kColumns];
-  for (int64_t row = 0; row < tile.rows; ++row) {
-    for (int64_t column = 0; column < tile.columns; ++column) advance(sums[column], row, column);
-  }
-}
-
-auto scan_of(DType dtype) {
-  if (dtype == DType::float32) return scan<RunningSum<float, double>>;
-  if (dtype == DType::float64) return scan<CompensatedSum>;
-  if (size_of(dtype) == 1) return scan<RunningSum<uint8_t>>;
-  if (size_of(dtype) == 2) return scan<RunningSum<uint16_t>>;
-  return size_of(dtype) == 4 ? scan<RunningSum<uint32_t>> : scan<RunningSum<uint64_t>>;
-}
-
+// Neighbouring sums advance together, one in each lane, a strip of rows at a time. Where they do not lie side by side,
+// the strip is gathered so that they do.
 class Scan final : public Executable {
  public:
-  explicit Scan(ScanKernel kernel) : accesses_{kernel.in, kernel.out}, scan_(scan_of(real_type(kernel.in.dtype))) {
-    // A complex number's parts are summed apart, and an only axis needs another for the columns.
-    const int parts = kind_of(kernel.in.dtype) == Kind::complex ? 2 : 1;
-    if (parts == 2 || kernel.shape.size() == 1) {
-      kernel.shape.push_back(parts);
-      for (Access& access : accesses_) {
-        for (int64_t& stride : access.strides) stride *= parts;
-        access.strides.push_back(1);
-        access.offset *= parts;
-        access.dtype = real_type(access.dtype);
-      }
-    }
+  explicit Scan(ScanKernel kernel)
+      : accesses_{kernel.in, kernel.out},
+        sums_(find_running_sums(real_type(kernel.in.dtype))),
+        size_(size_of(real_type(kernel.in.dtype))) {
+    if (kind_of(kernel.in.dtype) == Kind::complex || kernel.shape.size() == 1) add_axis_of_parts(kernel);
     const int last = kernel.shape.size() - 1, column_axis = kernel.axis == last ? last - 1 : last;
-    const int64_t rows = kernel.shape[kernel.axis];
-    const int64_t widest = column_axis == last ? kColumns : std::clamp<int64_t>(4096 / rows, 1, kColumns);
-    tiling_ = {kernel.shape, kernel.axis, column_axis, 1, {rows, std::min(kernel.shape[column_axis], widest)}};
+    const int64_t rows = kernel.shape[kernel.axis], length = kernel.shape[column_axis];
+    const auto is_dense = [&](const Access& access) { return length == 1 || access.strides[column_axis] == 1; };
+    gathers_ = !is_dense(accesses_[0]);
+    scatters_ = !is_dense(accesses_[1]);
+
+    const int64_t line = 64 / size_;
+    const int64_t wanted =
+        gathers_ || scatters_ ? kStripBytes / size_ / rows : ceil_divide(length, available_threads());
+    const int64_t widest = std::min(round_up(std::max<int64_t>(wanted, 1), line), RunningTotals::kColumns);
+    const int64_t columns = std::min(length, round_up(ceil_divide(length, ceil_divide(length, widest)), line));
+    strip_rows_ = kStripBytes / (columns * size_);
+    tiling_ = {kernel.shape, kernel.axis, column_axis, 1, {rows, columns}};
     grid_ = tiling_.grid(accesses_);
   }
 
   void run(const Frame& frame) const override {
-    const Access &in = accesses_[0], &out = accesses_[1];
-    const auto nanoseconds = 0.6 * static_cast<double>(element_count(tiling_.shape));
+    const auto nanoseconds = 0.3 * static_cast<double>(element_count(tiling_.shape));
     parallel_ranges(grid_.size(), nanoseconds, [&](int64_t begin, int64_t end) {
       Grid::Walk walk(grid_, begin);
-      for (int64_t index = begin; index < end; ++index, walk.next()) {
-        scan_(frame.address(out) + walk[Tiling::kFirstAccessTrack + 1], tiling_.pitch_of(out),
-              frame.address(in) + walk[Tiling::kFirstAccessTrack], tiling_.pitch_of(in),
-              tiling_.tile_at(0, walk[Tiling::kColumnTrack]));
-      }
+      for (int64_t index = begin; index < end; ++index, walk.next()) run_tile(frame, walk);
     });
   }
 
  private:
+  // A complex number's parts are summed apart, and an only axis needs another for the columns.
+  void add_axis_of_parts(ScanKernel& kernel) {
+    const int parts = kind_of(kernel.in.dtype) == Kind::complex ? 2 : 1;
+    const bool merges =
+        kernel.axis != kernel.shape.size() - 1 && kernel.in.strides.back() == 1 && kernel.out.strides.back() == 1;
+    if (merges) {
+      kernel.shape.back() *= parts;
+    } else {
+      kernel.shape.push_back(parts);
+    }
+    for (Access& access : accesses_) {
+      for (int64_t& stride : access.strides) stride *= parts;
+      if (merges) access.strides.pop_back();
+      access.strides.push_back(1);
+      access.offset *= parts;
+      access.dtype = real_type(access.dtype);
+    }
+  }
+
+  void run_tile(const Frame& frame, const Grid::Walk& walk) const {
+    const auto [rows, columns] = tiling_.tile_at(0, walk[Tiling::kColumnTrack]);
+    const Pitch in_pitch = tiling_.pitch_of(accesses_[0]), out_pitch = tiling_.pitch_of(accesses_[1]);
+    const Pitch dense{columns * size_, size_};
+    alignas(64) std::byte strip[kStripBytes];
+    RunningTotals carried;
+    for (int64_t row = 0; row < rows; row += strip_rows_) {
+      const int64_t count = std::min(strip_rows_, rows - row);
+      const std::byte* in = frame.address(accesses_[0]) + walk[Tiling::kFirstAccessTrack] + row * in_pitch.row;
+      std::byte* out = frame.address(accesses_[1]) + walk[Tiling::kFirstAccessTrack + 1] + row * out_pitch.row;
+      if (gathers_) moves_->copy(strip, dense, in, in_pitch, count, columns, size_);
+      sums_(scatters_ ? strip : out, scatters_ ? dense.row : out_pitch.row, gathers_ ? strip : in,
+            gathers_ ? dense.row : in_pitch.row, count, columns, carried, row > 0);
+      if (scatters_) moves_->copy(out, out_pitch, strip, dense, count, columns, size_);
+    }
+  }
+
+  const Moves* moves_ = &moves();
   std::array<Access, 2> accesses_;
-  decltype(&scan<CompensatedSum>) scan_;
+  RunningSums sums_;
+  int size_;
+  bool gathers_, scatters_;
+  int64_t strip_rows_;
   Tiling tiling_;
   Grid grid_;
 };

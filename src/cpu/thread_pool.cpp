@@ -12,6 +12,7 @@
 #include <thread>
 #include <utility>
 
+#include "cpu/simd/prefetch.hpp"
 #include "suanzi/runtime.hpp"
 
 namespace suanzi {
@@ -78,7 +79,7 @@ class Pool {
   }
 
   void run(int64_t count, Task task) {
-    task_ = &task;
+    task_.store(&task, std::memory_order_relaxed);
     count_ = count;
     for (int id = 0; id < threads_; ++id) shares_[id].next.store(share_start(id), std::memory_order_relaxed);
     state_.fetch_add(kLoop + kOpen);
@@ -120,6 +121,7 @@ class Pool {
         sleepers_.fetch_sub(1);
         continue;
       }
+      prefetch_task(id);
       while ((state & kOpen) != 0 && !state_.compare_exchange_weak(state, state + 1)) {
       }
       served = state / kLoop;
@@ -129,9 +131,18 @@ class Pool {
     }
   }
 
+  // A task reaches its state through a chain of pointers into the caller's stack, where each link would be a cache miss
+  // of its own. Those frames lie just above the task.
+  void prefetch_task(int id) const {
+    __builtin_prefetch(&shares_[id], 1);
+    const Task* task = task_.load(std::memory_order_relaxed);
+    for (int64_t distance = 0; distance < 1024; distance += 64) prefetch(task, distance);
+  }
+
   // Its own share first, then the others'.
   void work(int id) {
     if (id != 0) worker_loop_failed = &failed_;
+    const Task& task = *task_.load(std::memory_order_relaxed);
     try {
       InterruptPoll poll(id == 0 && count_ > kInterruptibleTasks);
       for (int turn = 0; turn < threads_; ++turn) {
@@ -139,7 +150,7 @@ class Pool {
         const int64_t end = share_start(owner + 1);
         std::atomic<int64_t>& next = shares_[owner].next;
         while (next.load(std::memory_order_relaxed) < end && !failed_.load(std::memory_order_relaxed)) {
-          if (const int64_t index = next.fetch_add(1, std::memory_order_relaxed); index < end) (*task_)(index);
+          if (const int64_t index = next.fetch_add(1, std::memory_order_relaxed); index < end) task(index);
           poll();
         }
       }
@@ -149,7 +160,7 @@ class Pool {
   }
 
   alignas(64) std::atomic<uint64_t> state_{0};
-  const Task* task_ = nullptr;
+  std::atomic<const Task*> task_{nullptr};
   int64_t count_ = 0;
   alignas(64) const int threads_;
   const std::unique_ptr<Share[]> shares_;

@@ -4,11 +4,15 @@
 #include <bit>
 
 #include "core/layout.hpp"
+#include "cpu/combined_program.hpp"
 
 namespace suanzi::cpu {
 namespace {
 
 using InstructionKind = Instruction::Kind;
+
+// An operand of this size does not stay in a core's own cache.
+constexpr double kFarBytes = 512 << 10;
 
 // Gives each value a slot, which is reused for one of the same element size once it is dead. A step may write over
 // its own operand.
@@ -55,12 +59,6 @@ double nanoseconds_of(const Instruction& instruction, DType operands) {
   return (is_polynomial ? kPolynomial : kSimple) * size_of(operands);
 }
 
-// The dtype that an instruction works on.
-DType operand_type(const Program& program, const Instruction& instruction) {
-  const int count = operand_count(instruction);
-  return count == 0 ? instruction.dtype : program.instructions[instruction.operands[count - 1]].dtype;
-}
-
 }  // namespace
 
 int64_t TileProgram::capacity(const Program& program, int extra_bytes) {
@@ -77,8 +75,9 @@ double TileProgram::nanoseconds_each(const Program& program) {
   return total;
 }
 
-TileProgram::TileProgram(const Program& program, const Tiling& tiling)
-    : loads_(program.loads), value_count_(static_cast<int>(program.instructions.size()) + 1) {
+TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_(original.loads) {
+  const auto [program, steps] = CombinedProgram(original);
+  value_count_ = static_cast<int>(program.instructions.size()) + 1;
   for (const Access& load : loads_) movers_.emplace_back(tiling, load);
 
   // Uniform values have cells of their own, which a step never writes over, in front of the slots.
@@ -102,13 +101,17 @@ TileProgram::TileProgram(const Program& program, const Tiling& tiling)
                        : mover.is_dense() || mover.is_uniform()    ? Operation::Kind::point
                                                                    : Operation::Kind::gather;
     } else {
-      const DType operands = operand_type(program, instruction);
-      operation.step = instruction.kind == InstructionKind::cast ? cast_step(operands, instruction.dtype)
-                                                                 : elementwise_step(instruction.opcode, operands);
+      operation.step = steps[value];
       operation.operands = instruction.operands;
       const int count = operand_count(instruction);
       for (int k = 0; k < count; ++k) operation.uniform_operands |= is_uniform[instruction.operands[k]] ? 1U << k : 0;
       operation.is_uniform = operation.uniform_operands + 1 == 1U << count;
+      for (int k = 0; k < count; ++k) {
+        const Instruction& operand = program.instructions[instruction.operands[k]];
+        const bool is_far = operand.kind == InstructionKind::load && movers_[operand.source].is_dense() &&
+                            bytes_touched(tiling.shape, loads_[operand.source]) >= kFarBytes;
+        operation.uniform_operands |= is_far ? 1U << (kMaxArity + k) : 0;
+      }
     }
     operation.slot = operation.is_uniform ? value * int{sizeof(Cell)} : slot_starts[slots.of_value[value]];
     is_uniform.push_back(operation.is_uniform);

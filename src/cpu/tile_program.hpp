@@ -18,7 +18,7 @@ class TileProgram {
   // A rough time for one element on one thread.
   static double nanoseconds_each(const Program& program);
 
-  TileProgram(const Program& program, const Tiling& tiling);
+  TileProgram(const Program& original, const Tiling& tiling);
 
   // Whether the program only loads memory, in which case this is how.
   const TileMover* only_load() const;

@@ -45,6 +45,13 @@ Grid Tiling::grid(std::span<const Access> accesses, uint32_t mask) const {
   return {counts, tracks};
 }
 
+double bytes_touched(const Dims& shape, const Access& access) {
+  double bytes = access.buffer == kPositions ? 0 : size_of(access.dtype);
+  for (int axis = 0; axis < shape.size(); ++axis)
+    bytes *= access.strides[axis] == 0 ? 1 : static_cast<double>(shape[axis]);
+  return bytes;
+}
+
 Tiling row_major_tiling(const Dims& shape, int64_t capacity) {
   const int last = shape.size() - 1;
   Tiling tiling{shape, last - 1, last, 1, {1, std::min(shape[last], capacity)}};
@@ -67,9 +74,12 @@ TileMover::TileMover(const Tiling& tiling, const Access& access)
   if (is_dense_ || is_uniform_) return;
 
   const bool is_transposed = row_stride == 1 && std::min(rows, columns) >= 8 && std::abs(column_stride) > 4;
-  if (is_uneven_ || (has_whole_rows && rows > 1 && columns * size_ < kShortRowBytes)) {
+  const bool is_interleaved = row_stride == 1 && rows > 1 && rows <= 4 && column_stride == rows && columns >= 64;
+  if (!is_uneven_ && (is_transposed || is_interleaved)) return;
+  const int64_t short_row_bytes = has_dense_rows_ || column_stride == 0 ? kShortRowBytes : 8 * kShortRowBytes;
+  if (is_uneven_ || (has_whole_rows && rows > 1 && columns * size_ < short_row_bytes)) {
     pattern_.emplace(column_offsets(tiling, access), row_stride, size_, rows);
-  } else if (!has_dense_rows_ && column_stride != 0 && !is_transposed) {
+  } else if (!has_dense_rows_ && column_stride != 0 && column_stride != -1) {
     pattern_.emplace(std::vector<int64_t>{0}, column_stride, size_, columns);
     pattern_has_whole_rows_ = false;
   }
@@ -81,8 +91,11 @@ void TileMover::gather(std::byte* to, int64_t row_pitch, const std::byte* from, 
     gather(to, row_pitch, from, {1, tile.columns});
     return moves_->copy(to + row_pitch, {row_pitch, size_}, to, {0, size_}, tile.rows - 1, tile.columns, size_);
   }
-  if (!pattern_) return moves_->copy(to, {row_pitch, size_}, from, pitch_, tile.rows, tile.columns, size_);
-  if (pattern_has_whole_rows_ && row_pitch == tile.columns * size_) return pattern_->gather(to, from, tile.rows);
+  const bool is_packed = row_pitch == tile.columns * size_;
+  if (!pattern_ || (pattern_has_whole_rows_ && !is_packed && !is_uneven_)) {
+    return moves_->copy(to, {row_pitch, size_}, from, pitch_, tile.rows, tile.columns, size_);
+  }
+  if (pattern_has_whole_rows_ && is_packed) return pattern_->gather(to, from, tile.rows);
   for (int64_t row = 0; row < tile.rows; ++row) {
     pattern_->gather(to + row * row_pitch, from + row * pitch_.row, pattern_has_whole_rows_ ? 1 : tile.columns);
   }

@@ -47,6 +47,9 @@ struct Tiling {
   }
 };
 
+// How much distinct memory an access covers.
+double bytes_touched(const Dims& shape, const Access& access);
+
 // Whole short rows, or parts of one long one, so that the tiles follow row-major order.
 Tiling row_major_tiling(const Dims& shape, int64_t capacity);
 

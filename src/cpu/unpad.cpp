@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "core/layout.hpp"
@@ -8,8 +9,8 @@
 #include "cpu/grid.hpp"
 #include "cpu/host_memory.hpp"
 #include "cpu/pad_axis.hpp"
-#include "cpu/pattern.hpp"
 #include "cpu/simd/steps.hpp"
+#include "cpu/sum_pattern.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace suanzi::cpu {
@@ -18,7 +19,7 @@ namespace {
 constexpr int64_t kTileBytes = 16 << 10;
 // A sum of more terms than this carries its rounding errors along.
 constexpr double kLongestPlainSum = 64;
-constexpr size_t kMostLayers = 16;
+constexpr size_t kMostTermsInUnit = 32;
 
 // `length` padded positions, `step` apart, that add to the sums `sum_step` apart from `sum` on.
 struct Copies {
@@ -71,9 +72,8 @@ class Unpad final : public Executable {
     row_ = axes_.back();
     axes_.pop_back();
     std::erase_if(axes_, [](const PadAxis& axis) { return axis.out_length == 1; });
-    const int64_t tile_bytes = layers_.empty() ? kTileBytes : kTileBytes / 4;
-    tile_columns_ = std::min(column_.in_length, tile_bytes / unit_bytes_);
-    tile_rows_ = std::min(row_.in_length, tile_bytes / (tile_columns_ * unit_bytes_));
+    tile_columns_ = std::min(column_.in_length, kTileBytes / unit_bytes_);
+    tile_rows_ = std::min(row_.in_length, kTileBytes / (tile_columns_ * unit_bytes_));
 
     Dims counts;
     for (const PadAxis& axis : axes_) counts.push_back(axis.in_length);
@@ -105,22 +105,23 @@ class Unpad final : public Executable {
     alignas(64) std::byte values[kTileBytes];
     alignas(64) Real errors[kTileBytes / sizeof(Real)];
     int64_t first_row, first_column, rows, columns;
-    bool is_started;
+    // Where the first rectangle's source ends, and the next tile's usually starts. Null until that has been added.
+    const std::byte* source_end;
   };
 
-  // Layer k gathers the k-th copy of each of a unit's elements.
   void choose_unit() {
     if (axes_.back().in_pitch != size_ || axes_.back().in_length * size_ >= 128) return;
-    std::vector<std::vector<int64_t>> copies{{0}};
-    size_t layer_count = 0;
+    SumPattern::Sources copies{{0}};
+    const size_t rank = axes_.size();
     while (axes_.size() > 3) {
       const PadAxis &axis = axes_.back(), &next = axes_[axes_.size() - 2];
       const int64_t bytes = unit_bytes_ * axis.in_length;
       if (bytes > 1024 || (next.in_pitch != bytes && next.in_length > 1) || axis.in_pitch != unit_bytes_ ||
-          most_copies(axis, kernel_.mode) > kMostLayers || (axis.in_length == axis.out_length && copies.size() > 1)) {
+          most_copies(axis, kernel_.mode) > kMostTermsInUnit ||
+          (axis.in_length == axis.out_length && copies.size() > 1)) {
         break;
       }
-      std::vector<std::vector<int64_t>> wider(copies.size() * axis.in_length);
+      SumPattern::Sources wider(copies.size() * axis.in_length);
       size_t most = 0;
       for (int64_t position = 0; position < axis.out_length; ++position) {
         auto list = wider.begin() + axis.run_at(position, kernel_.mode).source * std::ssize(copies);
@@ -129,18 +130,13 @@ class Unpad final : public Executable {
           most = std::max(most, (list++)->size());
         }
       }
-      if (most > kMostLayers) break;
+      if (most > kMostTermsInUnit) break;
       copies = std::move(wider);
-      layer_count = most;
       unit_bytes_ = bytes;
       axes_.pop_back();
     }
-    for (size_t k = 0; k < layer_count; ++k) {
-      std::vector<int64_t> offsets(copies.size());
-      std::transform(copies.begin(), copies.end(), offsets.begin(),
-                     [&](const std::vector<int64_t>& list) { return k < list.size() ? list[k] : Pattern::kFill; });
-      layers_.emplace_back(offsets, axes_.back().out_pitch / size_, size_, axes_.back().in_length);
-    }
+    if (axes_.size() < rank)
+      pattern_.emplace(copies, axes_.back().out_pitch / size_, kernel_.in.dtype, axes_.back().in_length);
   }
 
   void write_tile(const Frame& frame, const Grid::Walk& coordinates) const {
@@ -149,7 +145,7 @@ class Unpad final : public Executable {
     sums.first_column = coordinates[axes_.size() + 1] * tile_columns_;
     sums.rows = std::min(tile_rows_, row_.in_length - sums.first_row);
     sums.columns = std::min(tile_columns_, column_.in_length - sums.first_column);
-    sums.is_started = false;
+    sums.source_end = nullptr;
     const int64_t row_bytes = sums.columns * unit_bytes_, bytes = sums.rows * row_bytes;
     if (compensates_) std::memset(sums.errors, 0, bytes);
     add_copies(sums, frame.address(kernel_.in), coordinates, 0);
@@ -160,9 +156,9 @@ class Unpad final : public Executable {
 
     std::byte* out = frame.address(kernel_.out) + sums.first_row * row_.in_pitch + sums.first_column * column_.in_pitch;
     for (size_t i = 0; i < axes_.size(); ++i) out += coordinates[i] * axes_[i].in_pitch;
-    if (streams_) return moves_->stream(out, sums.values, bytes);
-    moves_->copy(out, {row_.in_pitch, layers_.empty() ? column_.in_pitch : size_}, sums.values, {row_bytes, size_},
-                 sums.rows, row_bytes / size_, size_);
+    if (streams_) return moves_->stream(out, sums.values, bytes, sums.source_end);
+    moves_->copy(out, {row_.in_pitch, pattern_ ? size_ : column_.in_pitch}, sums.values, {row_bytes, size_}, sums.rows,
+                 row_bytes / size_, size_);
   }
 
   // Adds what lies at `in`, along the outer axes from `axis` on and along the tile's own.
@@ -176,37 +172,33 @@ class Unpad final : public Executable {
     const int64_t row_bytes = sums.columns * unit_bytes_;
     for_each_copies(row_, sums.first_row, sums.rows, kernel_.mode, [&](const Copies& down) {
       for_each_copies(column_, sums.first_column, sums.columns, kernel_.mode, [&](const Copies& across) {
+        const std::byte* from = in + down.position * row_.out_pitch + across.position * column_.out_pitch;
         add_rectangle(sums, sums.values + down.sum * row_bytes + across.sum * unit_bytes_,
-                      {down.sum_step * row_bytes, across.sum_step * unit_bytes_},
-                      in + down.position * row_.out_pitch + across.position * column_.out_pitch,
+                      {down.sum_step * row_bytes, across.sum_step * unit_bytes_}, from,
                       {down.step * row_.out_pitch, across.step * column_.out_pitch}, down.length, across.length);
-        sums.is_started = true;
+        if (sums.source_end == nullptr)
+          sums.source_end = from + (down.length - 1) * row_.out_pitch + across.length * column_.out_pitch;
       });
     });
   }
 
   void add_rectangle(Sums& sums, std::byte* to, Pitch to_pitch, const std::byte* from, Pitch from_pitch, int64_t rows,
                      int64_t columns) const {
-    if (layers_.empty() && !sums.is_started) return moves_->copy(to, to_pitch, from, from_pitch, rows, columns, size_);
-    if (layers_.empty()) return add_elements(sums, to, to_pitch, from, from_pitch, rows, columns);
-    static constexpr Real kNothing[] = {-Real{0}, -Real{0}};
-    alignas(64) std::byte layer[kTileBytes / 4];
+    const bool is_first = sums.source_end == nullptr;
+    if (!pattern_ && is_first) return moves_->copy(to, to_pitch, from, from_pitch, rows, columns, size_);
+    if (!pattern_) return add_elements(sums, to, to_pitch, from, from_pitch, rows, columns);
+    alignas(64) std::byte terms[kTileBytes];
     const bool in_one_go = to_pitch.column != 0 && from_pitch.column == column_.out_pitch;
     const int64_t units = in_one_go ? columns : 1, row_bytes = units * unit_bytes_;
-    const int64_t most_rows = std::ssize(layer) / row_bytes;
-    for (int64_t done = 0; done < columns; done += units, to += to_pitch.column) {
+    const int64_t most_rows = kTileBytes / row_bytes;
+    for (int64_t done = 0; done < columns; done += units, to += to_pitch.column, from += from_pitch.column) {
       for (int64_t first = 0; first < rows; first += most_rows) {
         const int64_t count = std::min(most_rows, rows - first);
-        for (const Pattern& pattern : layers_) {
-          const bool assigns = !sums.is_started && &pattern == layers_.data();
-          for (int64_t row = 0; row < count; ++row) {
-            pattern.gather((assigns ? to : layer) + row * row_bytes,
-                           from + (first + row) * from_pitch.row + done * from_pitch.column, units, kNothing);
-          }
-          if (assigns) continue;
-          add_elements(sums, to + first * to_pitch.row, {to_pitch.row, size_}, layer, {row_bytes, size_}, count,
-                       row_bytes / size_);
-        }
+        for (int64_t row = 0; row < count; ++row)
+          pattern_->gather((is_first ? to : terms) + row * row_bytes, from + (first + row) * from_pitch.row, units);
+        if (is_first) return;
+        add_elements(sums, to + first * to_pitch.row, {to_pitch.row, size_}, terms, {row_bytes, size_}, count,
+                     row_bytes / size_);
       }
     }
   }
@@ -254,8 +246,8 @@ class Unpad final : public Executable {
   Step add_ = elementwise_step(Opcode::add, real_type(kernel_.in.dtype));
   int size_;
   int64_t unit_bytes_;
-  std::vector<Pattern> layers_;
-  std::vector<PadAxis> axes_;  // those outside a tile
+  std::optional<SumPattern> pattern_;  // makes a unit of several elements
+  std::vector<PadAxis> axes_;          // those outside a tile
   PadAxis row_, column_;
   int64_t tile_rows_, tile_columns_;
   Grid grid_;

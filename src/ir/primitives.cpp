@@ -1,5 +1,6 @@
 #include "ir/primitives.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/encoding.hpp"
@@ -69,10 +70,8 @@ Tensor permute(const Tensor& x, const Dims& axes) {
 
 Tensor slice(const Tensor& x, const Dims& start, const Dims& length, const Dims& step) {
   if (const Encoding* encoding = encoding_of(x)) return encoding->slice(start, length, step);
-  if (has_traced_views(x)) {
-    if (is_unchanged(x, length) && step == Dims::filled(step.size(), 1)) return x;
-    return emit(Primitive::slice, x.dtype(), length, {x}, 0, {start, step});
-  }
+  if (std::ranges::count(step, 1) == step.size() && is_unchanged(x, length)) return x;
+  if (has_traced_views(x)) return emit(Primitive::slice, x.dtype(), length, {x}, 0, {start, step});
   Layout layout{x.dtype(), length, x.strides()};
   const int64_t offset = slice_strides(layout.strides, start, step);
   return view_of(x, layout, offset * size_of(layout.dtype));

@@ -63,10 +63,19 @@ Tensor updated(std::span<const Tensor> inputs, int axis, bool accumulate) {
 // The selected view with its elements changed, in `out` if that is defined.
 Tensor update(const Selection& selection, const Tensor& value, bool accumulate, const Tensor& out) {
   const bool is_host_scalar = value.ndim() == 0 && value.device().is_cpu();
-  std::vector<Tensor> inputs{selection.view, is_host_scalar ? value : to_device(value, selection.view.device())};
-  inputs.insert(inputs.end(), selection.indices.begin(), selection.indices.end());
+  const Tensor pair[] = {selection.view, is_host_scalar ? value : to_device(value, selection.view.device())};
+  std::vector<Tensor> all;
+  if (!selection.indices.empty()) {
+    all.reserve(2 + selection.indices.size());
+    all.assign(pair, pair + 2);
+    all.insert(all.end(), selection.indices.begin(), selection.indices.end());
+  }
   const auto body = [&](std::span<const Tensor> traced) { return updated(traced, selection.axis, accumulate); };
-  return Call("assign").attr(selection.axis).attr(accumulate).into(out).run_list(body, inputs);
+  return Call("assign")
+      .attr(selection.axis)
+      .attr(accumulate)
+      .into(out)
+      .run_list(body, all.empty() ? pair : std::span<const Tensor>(all));
 }
 
 void update_in_place(const Tensor& x, const std::vector<Index>& indices, const Tensor& value, bool accumulate) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/layout.hpp"
+#include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
 #include "plan/kernel.hpp"
@@ -89,8 +90,10 @@ class Selector {
 
   Selection finish() {
     keep(length_.size() - axis_);
+    if (indices_.empty() && shape_.size() != length_.size() && !ir::has_traced_views(x_)) return {reshaped_slice()};
     Tensor view = ir::reshape(ir::slice(x_, start_, length_, step_), shape_);
     if (indices_.empty()) return {std::move(view)};
+    if (picked_.size() == 1 && !separated_) return {std::move(view), static_cast<int>(picked_[0]), std::move(indices_)};
     // NumPy's rule: the picked axes stay in place if no slice, new axis or ellipsis lies between them, or else go
     // first.
     const int first = separated_ ? 0 : static_cast<int>(picked_[0]);
@@ -100,6 +103,18 @@ class Selector {
   }
 
  private:
+  // One view in place of two, as x[i] is among the commonest calls. Only axes of length 1 have come or gone.
+  Tensor reshaped_slice() const {
+    Dims strides = x_.strides();
+    const int64_t offset = slice_strides(strides, start_, step_);
+    Layout layout{x_.dtype(), shape_, Dims()};
+    for (int old = 0; const int64_t length : shape_) {
+      while (length != 1 && length_[old] == 1) ++old;
+      layout.strides.push_back(length == 1 ? 1 : strides[old++]);
+    }
+    return view_of(x_, layout, offset * size_of(layout.dtype));
+  }
+
   void keep(int count) {
     for (; count > 0; --count) shape_.push_back(length_[axis_++]);
   }

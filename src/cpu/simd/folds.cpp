@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cpu/simd/prefetch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/folds.cpp"
 #include <hwy/foreach_target.h>
@@ -12,6 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::HWY_NAMESPACE::formula {
 namespace {
+
+// A larger rectangle is read from memory, and the next is worth prefetching.
+constexpr int64_t kLargestGathered = 16 << 10;
 
 template <Opcode kCombine, class T, bool kComplex>
 struct Folder {
@@ -64,36 +69,39 @@ struct Folder {
   }
 
   template <bool kPartial>
-  static HWY_INLINE V read(const std::byte* from, int64_t lanes) {
+  static HWY_INLINE V read(const std::byte* from, int64_t lanes, int64_t ahead) {
+    if (ahead != 0) {
+      for (int64_t line = 0; line < kBytes; line += 64) prefetch(from, ahead + line);
+    }
     return kPartial ? load_some(from, lanes) : load<V>(from);
   }
 
   // `count` vectors, `pitch` bytes apart, in four independent chains.
   template <bool kPartial = false>
-  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count, int64_t lanes = kLanes) {
-    V a = read<kPartial>(in, lanes);
+  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count, int64_t ahead, int64_t lanes = kLanes) {
+    V a = read<kPartial>(in, lanes, ahead);
     int64_t i = 1;
     if (count >= 4) {
-      V b = read<kPartial>(in + pitch, lanes), c = read<kPartial>(in + 2 * pitch, lanes),
-        d = read<kPartial>(in + 3 * pitch, lanes);
+      V b = read<kPartial>(in + pitch, lanes, ahead), c = read<kPartial>(in + 2 * pitch, lanes, ahead),
+        d = read<kPartial>(in + 3 * pitch, lanes, ahead);
       for (i = 4; i + 4 <= count; i += 4) {
         const std::byte* at = in + i * pitch;
-        a = combine(a, read<kPartial>(at, lanes));
-        b = combine(b, read<kPartial>(at + pitch, lanes));
-        c = combine(c, read<kPartial>(at + 2 * pitch, lanes));
-        d = combine(d, read<kPartial>(at + 3 * pitch, lanes));
+        a = combine(a, read<kPartial>(at, lanes, ahead));
+        b = combine(b, read<kPartial>(at + pitch, lanes, ahead));
+        c = combine(c, read<kPartial>(at + 2 * pitch, lanes, ahead));
+        d = combine(d, read<kPartial>(at + 3 * pitch, lanes, ahead));
       }
       a = combine(combine(a, b), combine(c, d));
     }
-    for (; i < count; ++i) a = combine(a, read<kPartial>(in + i * pitch, lanes));
+    for (; i < count; ++i) a = combine(a, read<kPartial>(in + i * pitch, lanes, ahead));
     return a;
   }
 
   // Any number of them, with the chains cut short for accuracy.
-  static HWY_INLINE V chains(const std::byte* in, int64_t pitch, int64_t count) {
-    V total = chain(in, pitch, std::min(count, kFoldedRows));
+  static HWY_INLINE V chains(const std::byte* in, int64_t pitch, int64_t count, int64_t ahead) {
+    V total = chain(in, pitch, std::min(count, kFoldedRows), ahead);
     for (int64_t i = kFoldedRows; i < count; i += kFoldedRows) {
-      total = combine(total, chain(in + i * pitch, pitch, std::min(count - i, kFoldedRows)));
+      total = combine(total, chain(in + i * pitch, pitch, std::min(count - i, kFoldedRows), ahead));
     }
     return total;
   }
@@ -101,8 +109,9 @@ struct Folder {
   static void along_rows(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
                          bool accumulate) {
     const int64_t vectors = columns / kLanes, rest = columns % kLanes;
+    const int64_t ahead = rows * columns * kSize > kLargestGathered ? kPrefetchDistance : 0;
     for (int64_t row = 0; row < rows; ++row, in += pitch, out += kSize) {
-      V total = vectors > 0 ? chains(in, kBytes, vectors) : load_some(in, rest);
+      V total = vectors > 0 ? chains(in, kBytes, vectors, ahead) : load_some(in, rest);
       if (vectors > 0 && rest > 0) total = combine(total, load_some(in + vectors * kBytes, rest));
       if constexpr (kComplex) {
         finish(total.re, total.im, out, accumulate);
@@ -110,6 +119,27 @@ struct Folder {
         finish(total, total, out, accumulate);
       }
     }
+  }
+
+  // Down four neighbouring vectors, in one chain each.
+  static HWY_INLINE void four_abreast(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, bool accumulate,
+                                      int64_t ahead) {
+    const auto at = [&](int64_t vector) HWY_ATTR { return read<false>(in + vector * kBytes, kLanes, ahead); };
+    V a = at(0), b = at(1), c = at(2), d = at(3);
+    for (int64_t row = 1; row < rows; ++row) {
+      in += pitch;
+      a = combine(a, at(0));
+      b = combine(b, at(1));
+      c = combine(c, at(2));
+      d = combine(d, at(3));
+    }
+    const auto finish_at = [&](int64_t vector, V total) HWY_ATTR {
+      store(accumulate ? combine(load<V>(out + vector * kBytes), total) : total, out + vector * kBytes);
+    };
+    finish_at(0, a);
+    finish_at(1, b);
+    finish_at(2, c);
+    finish_at(3, d);
   }
 
   static void down_columns(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
@@ -123,17 +153,21 @@ struct Folder {
       if (rows % kLanes > 0)
         down_columns(out, in + rows / kLanes * kLanes * bytes, bytes, rows % kLanes, columns, true);
     } else if (columns < kLanes) {
-      V total = chain<true>(in, pitch, rows, columns);
+      V total = chain<true>(in, pitch, rows, 0, columns);
       if (accumulate) total = combine(load_some(out, columns), total);
       alignas(64) std::byte lanes[kBytes];
       store(total, lanes);
       std::memcpy(out, lanes, bytes);
     } else {
       // The last vector overlaps the one before, so what it adds to is read before that is written.
+      const int64_t ahead = rows * bytes > kLargestGathered ? 512 : 0;
       const V last_old = load<V>(accumulate ? out + bytes - kBytes : in);
-      for (int64_t i = 0; i < bytes; i += kBytes) {
+      int64_t i = 0;
+      for (; rows <= kFoldedRows / 4 && i + 4 * kBytes <= bytes; i += 4 * kBytes)
+        four_abreast(out + i, in + i, pitch, rows, accumulate, ahead);
+      for (; i < bytes; i += kBytes) {
         const int64_t at = std::min(i, bytes - kBytes);
-        const V total = chains(in + at, pitch, rows);
+        const V total = chains(in + at, pitch, rows, 0);
         store(accumulate ? combine(at < i ? last_old : load<V>(out + at), total) : total, out + at);
       }
     }

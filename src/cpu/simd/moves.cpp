@@ -4,6 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "cpu/simd/prefetch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/moves.cpp"
 #include <hwy/cache_control.h>
@@ -66,6 +68,7 @@ void write_rows(const Rectangle r, int64_t bytes) {
     if (bytes < kPiece) return write_rows<kPiece / 2, kSplat>(r, bytes);
   }
   const hn::FixedTag<uint8_t, kPiece> d;
+  [[maybe_unused]] const bool prefetches = bytes >= 1024;
   for (int64_t row = 0; row < r.rows; ++row) {
     std::byte* to = r.target(row, 0);
     const std::byte* from = r.source(row, 0);
@@ -74,7 +77,10 @@ void write_rows(const Rectangle r, int64_t bytes) {
       for (int64_t i = 0; i < bytes - kPiece; i += kPiece) store(piece, to + i);
       store(piece, to + bytes - kPiece);
     } else {
-      for (int64_t i = 0; i < bytes - kPiece; i += kPiece) store(load(d, from + i), to + i);
+      for (int64_t i = 0; i < bytes - kPiece; i += kPiece) {
+        if (kPiece == kVector && prefetches) prefetch(from + i);
+        store(load(d, from + i), to + i);
+      }
       store(load(d, from + bytes - kPiece), to + bytes - kPiece);
     }
   }
@@ -135,6 +141,50 @@ void interleave(const Rectangle r) {
   }
 }
 
+// The inverse: out of dense columns of 2, 3 or 4, with at least a vector of columns.
+template <int kSize>
+void deinterleave(const Rectangle r) {
+  using Lane = hwy::UnsignedFromSize<kSize>;
+  const hn::Repartition<Lane, Bytes> d;
+  for (int64_t i = 0; i < r.columns; i += kVector / kSize) {
+    const int64_t column = std::min(i, r.columns - kVector / kSize);
+    const auto* from = reinterpret_cast<const Lane*>(r.source(0, column));
+    hn::Vec<decltype(d)> first, second, third, fourth;
+    prefetch(from);
+    prefetch(from + kVector / kSize);
+    if (r.rows == 2) {
+      hn::LoadInterleaved2(d, from, first, second);
+    } else if (r.rows == 3) {
+      prefetch(from + 2 * kVector / kSize);
+      hn::LoadInterleaved3(d, from, first, second, third);
+      store(third, r.target(2, column));
+    } else {
+      prefetch(from + 2 * kVector / kSize);
+      prefetch(from + 3 * kVector / kSize);
+      hn::LoadInterleaved4(d, from, first, second, third, fourth);
+      store(third, r.target(2, column));
+      store(fourth, r.target(3, column));
+    }
+    store(first, r.target(0, column));
+    store(second, r.target(1, column));
+  }
+}
+
+// The source's rows run backwards, and have at least a vector.
+template <int kSize>
+void reverse_rows(const Rectangle r) {
+  const hn::Repartition<hwy::UnsignedFromSize<kSize>, Bytes> d;
+  constexpr int64_t kLanes = kVector / kSize;
+  for (int64_t row = 0; row < r.rows; ++row) {
+    for (int64_t i = 0; i < r.columns; i += kLanes) {
+      const int64_t column = std::min(i, r.columns - kLanes);
+      prefetch(r.source(row, column),
+               r.columns * kSize <= 2 * kPrefetchDistance ? r.from_pitch.row : -kPrefetchDistance);
+      store(hn::Reverse(d, load(d, r.source(row, column + kLanes - 1))), r.target(row, column));
+    }
+  }
+}
+
 template <int kSize>
 void copy_elements(const Rectangle r) {
   for (int64_t row = 0; row < r.rows; ++row) {
@@ -148,12 +198,15 @@ void copy_elements(const Rectangle r) {
 
 template <int kSize>
 void copy_sized(Rectangle r) {
-  if (r.columns == 1) r = r.transposed();
+  if (r.columns == 1 || (r.to_pitch.row == kSize && r.to_pitch.column != kSize && r.rows > 1)) r = r.transposed();
   if (r.to_pitch.column == kSize) {
     if (r.from_pitch.column == kSize) return write_rows<kVector, 0>(r, r.columns * kSize);
     if (r.from_pitch.column == 0) return write_rows<kVector, kSize>(r, r.columns * kSize);
     if constexpr (kSize < 16) {
+      const bool is_long = r.columns * kSize >= kVector;
+      if (r.from_pitch.column == -kSize && is_long) return reverse_rows<kSize>(r);
       if (r.from_pitch.row == kSize && r.rows > 1 && r.columns > 1) {
+        if (r.rows <= 4 && r.from_pitch.column == r.rows * kSize && is_long) return deinterleave<kSize>(r);
         const bool is_thin = r.columns <= 4 && r.to_pitch.row == r.columns * kSize && r.rows * kSize >= kVector;
         return is_thin ? interleave<kSize>(r) : transpose<kSize, std::min<int>(16, kVector / kSize)>(r);
       }
@@ -178,6 +231,7 @@ void shuffle_sized(std::byte* to, const std::byte* from, const ShuffleList list,
   for (int64_t room = repeats * list.out_bytes; room > 0; room -= list.out_bytes) {
     for (size_t i = 0; i < list.count; ++i) {
       const Shuffle shuffle = list.shuffles[i];
+      prefetch(from + shuffle.from);
       const auto lanes = load(d, list.indices + i * kVector);
       auto picked = hn::TwoTablesLookupLanes(d, load(d, from + shuffle.from), load(d, from + shuffle.from + kVector),
                                              hn::IndicesFromVec(d, kFills ? hn::And(lanes, last_lane) : lanes));
@@ -204,13 +258,45 @@ void shuffle(std::byte* to, const std::byte* from, const ShuffleList& list, int6
                                                                                            fill);
 }
 
-void stream(std::byte* to, const std::byte* from, int64_t bytes) {
+template <class Real>
+void sum_shuffles_of(std::byte* to, const std::byte* from, const ShuffleList list, int64_t repeats) {
+  const hn::Repartition<int32_t, Bytes> words;
+  const hn::Repartition<Real, Bytes> d;
+  const auto nothing = hn::Set(d, -Real{0});
+  for (; repeats > 0; --repeats, to += list.out_bytes, from += list.source_advance) {
+    auto total = nothing;
+    for (size_t i = 0; i < list.count; ++i) {
+      const Shuffle shuffle = list.shuffles[i];
+      const auto lanes = load(words, list.indices + i * kVector);
+      prefetch(from + shuffle.from);
+      const auto picked =
+          hn::TwoTablesLookupLanes(words, load(words, from + shuffle.from), load(words, from + shuffle.from + kVector),
+                                   hn::IndicesFromVec(words, hn::And(lanes, hn::Set(words, kVector / 2 - 1))));
+      total = hn::Add(total, hn::BitCast(d, hn::IfNegativeThenElse(lanes, hn::BitCast(words, nothing), picked)));
+      if (shuffle.bytes == 0) continue;
+      if (shuffle.bytes == kVector) {
+        store(total, to + shuffle.to);
+      } else {
+        hn::StoreN(total, d, reinterpret_cast<Real*>(to + shuffle.to), shuffle.bytes / sizeof(Real));
+      }
+      total = nothing;
+    }
+  }
+}
+
+void sum_shuffles(std::byte* to, const std::byte* from, const ShuffleList& list, int64_t repeats) {
+  (list.element_size == 4 ? sum_shuffles_of<float> : sum_shuffles_of<double>)(to, from, list, repeats);
+}
+
+void stream(std::byte* to, const std::byte* from, int64_t bytes, const std::byte* upcoming) {
   constexpr int64_t kLine = 64;
   const int64_t head = std::min(static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % kLine), bytes);
   const int64_t end = bytes - (bytes - head) % kLine;
   if (head > 0) std::memcpy(to, from, head);
-  for (int64_t i = head; i < end; i += kVector)
+  for (int64_t i = head; i < end; i += kVector) {
+    if (upcoming != nullptr) prefetch(upcoming, i);
     hn::Stream(load(Bytes(), from + i), Bytes(), reinterpret_cast<uint8_t*>(to + i));
+  }
   if (end < bytes) std::memcpy(to + end, from + end, bytes - end);
 }
 
@@ -224,6 +310,31 @@ void count_up(int64_t* to, int64_t start, int64_t step, int64_t count) {
   for (; i + kLanes <= count; i += kLanes, values = hn::Add(values, hn::Set(d, step * kLanes)))
     hn::StoreU(values, d, to + i);
   hn::StoreN(values, d, to + i, count - i);
+}
+
+void add_indices(int64_t* offsets, const int64_t* indices, int64_t count, int64_t length, int64_t stride) {
+  const hn::Repartition<int64_t, Bytes> d;
+  const auto moved = [&](auto offset, auto index) HWY_ATTR {
+    return hn::MulAdd(hn::Add(index, hn::IfNegativeThenElseZero(index, hn::Set(d, length))), hn::Set(d, stride),
+                      offset);
+  };
+  int64_t i = 0;
+  for (; i + kVector / 8 <= count; i += kVector / 8) {
+    prefetch(indices + i);
+    hn::StoreU(moved(hn::LoadU(d, offsets + i), hn::LoadU(d, indices + i)), d, offsets + i);
+  }
+  const size_t rest = count - i;
+  hn::StoreN(moved(hn::LoadN(d, offsets + i, rest), hn::LoadN(d, indices + i, rest)), d, offsets + i, rest);
+}
+
+bool are_in_range(const int64_t* indices, int64_t count, int64_t length) {
+  const hn::Repartition<int64_t, Bytes> d;
+  // An index and its complement are in range together.
+  const auto folded = [](auto index) HWY_ATTR { return hn::Xor(index, hn::BroadcastSignBit(index)); };
+  auto highest = folded(hn::LoadN(d, indices, count));
+  for (int64_t i = count - kVector / 8; i > 0; i -= kVector / 8)
+    highest = hn::Max(highest, folded(hn::LoadU(d, indices + i)));
+  return hn::AllTrue(d, hn::Lt(highest, hn::Set(d, length)));
 }
 
 int64_t find_true(int64_t* to, const std::byte* mask, int64_t count, int64_t first) {
@@ -246,8 +357,16 @@ int64_t find_true(int64_t* to, const std::byte* mask, int64_t count, int64_t fir
 }
 
 const Moves& target_moves() {
-  static constexpr Moves kMoves{
-      HWY_TARGET == HWY_SSE2 ? 0 : kVector, copy, shuffle, stream, finish_streaming, count_up, find_true};
+  static constexpr Moves kMoves{HWY_TARGET == HWY_SSE2 ? 0 : kVector,
+                                copy,
+                                shuffle,
+                                sum_shuffles,
+                                stream,
+                                finish_streaming,
+                                count_up,
+                                add_indices,
+                                are_in_range,
+                                find_true};
   return kMoves;
 }
 

@@ -39,11 +39,18 @@ struct Moves {
                int element_size);
   // Applies the list `repeats` times. `fill` is one element, or null if no lane selects it.
   void (*shuffle)(std::byte* to, const std::byte* from, const ShuffleList& list, int64_t repeats, const void* fill);
-  // A copy whose stores bypass the cache. Other threads see them only after finish_streaming.
-  void (*stream)(std::byte* to, const std::byte* from, int64_t bytes);
+  // The same for float32 or float64, where each shuffle is added to the next until one has `bytes`. There is no fill.
+  void (*sum_shuffles)(std::byte* to, const std::byte* from, const ShuffleList& list, int64_t repeats);
+  // A copy whose stores bypass the cache. Other threads see them only after finish_streaming. Meanwhile it prefetches
+  // as many bytes from `upcoming`, unless that is null.
+  void (*stream)(std::byte* to, const std::byte* from, int64_t bytes, const std::byte* upcoming);
   void (*finish_streaming)();
   // start, start + step and so on.
   void (*count_up)(int64_t* to, int64_t start, int64_t step, int64_t count);
+  // Adds index * stride to each offset. A negative index counts from `length`.
+  void (*add_indices)(int64_t* offsets, const int64_t* indices, int64_t count, int64_t length, int64_t stride);
+  // Whether every index is from -length to length - 1.
+  bool (*are_in_range)(const int64_t* indices, int64_t count, int64_t length);
   // Writes `first` plus the position of each non-zero byte, and returns how many. `to` has room for count + 8.
   int64_t (*find_true)(int64_t* to, const std::byte* mask, int64_t count, int64_t first);
 };

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "cpu/simd/prefetch.hpp"
 #include "cpu/simd/step_tables.hpp"
 #include "cpu/simd/vocabulary.hpp"
 
@@ -45,17 +46,28 @@ SUANZI_FORMULA void store(Mask<kWidth, N> mask, void* to) {
 
 // Reads an operand a block at a time. A uniform one is spread over a block that is read again and again, so one loop
 // serves every mixture of operands.
-template <class V>
+template <DType kDType, size_t N>
 struct Reader {
+  using V = ValueOf<kDType, N>;
+  static constexpr size_t kBytes = N * size_of(kDType);
+
   const std::byte* next;
   size_t stride;
+  bool prefetches;
 
-  SUANZI_FORMULA Reader(const void* operand, bool uniform, size_t block_bytes, std::byte* spread)
-      : next(uniform ? spread : static_cast<const std::byte*>(operand)), stride(uniform ? 0 : block_bytes) {
-    if (uniform) store(load_uniform<V>(operand), spread);
+  // `flags` is a step's `uniform`, shifted down by the operand's position.
+  SUANZI_FORMULA Reader(const void* operand, unsigned flags, std::byte* spread)
+      : next((flags & 1) != 0 ? spread : static_cast<const std::byte*>(operand)),
+        stride((flags & 1) != 0 ? 0 : kBytes),
+        prefetches((flags >> kMaxArity & 1) != 0) {
+    if ((flags & 1) != 0) store(load_uniform<V>(operand), spread);
   }
 
   SUANZI_FORMULA V read() {
+    if (prefetches) {
+#pragma GCC unroll 8
+      for (size_t line = 0; line < kBytes; line += 64) prefetch(next + line);
+    }
     const V value = load<V>(next);
     next += stride;
     return value;
@@ -95,16 +107,16 @@ struct Loop {
   static SUANZI_FORMULA void run_blocks(std::byte* out, const void* const* in, unsigned uniform, size_t blocks,
                                         std::index_sequence<kIndex...> /*of the rest*/) {
     alignas(HWY_MAX_BYTES) std::byte spread[1 + sizeof...(kRest)][kMaxBlockBytes];
-    const Reader<ValueOf<kFirst, N>> first(in[0], (uniform & 1) != 0, N * size_of(kFirst), spread[0]);
+    const Reader<kFirst, N> first(in[0], uniform, spread[0]);
     if constexpr (Formula::kHasParameters) {
-      if ((uniform | 1) == (2U << sizeof...(kRest)) - 1) {
+      constexpr unsigned kRestBits = (2U << sizeof...(kRest)) - 2;
+      if ((uniform & kRestBits) == kRestBits) {
         return apply_with_parameters<Formula>(out, blocks, N * size_of(kResult), first,
                                               load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])...);
       }
     }
     apply_to_blocks<Formula>(out, blocks, N * size_of(kResult), first,
-                             Reader<ValueOf<kRest, N>>(in[kIndex + 1], (uniform >> (kIndex + 1) & 1) != 0,
-                                                       N * size_of(kRest), spread[kIndex + 1])...);
+                             Reader<kRest, N>(in[kIndex + 1], uniform >> (kIndex + 1), spread[kIndex + 1])...);
   }
 
   static void step(void* out, const void* const* in, unsigned uniform, size_t count) {

@@ -57,8 +57,8 @@ struct BlockLayout {
 };
 inline constexpr size_t kMaxBlockBytes = 512;
 
-// Computes the elements after the last whole block by running the step on a padded copy, so that they get the same
-// formula and no byte past them is touched.
+// Computes the elements after the last whole block by running the step on a block that ends with them, or else on a
+// padded copy, so that they get the same formula and no byte past them is touched.
 void run_last_block(void* out, const void* const* in, unsigned uniform, size_t count, const BlockLayout& layout);
 
 }  // namespace suanzi::cpu

@@ -12,7 +12,7 @@ namespace suanzi::cpu {
 // Computes `count` elements, of any number, and touches no byte past them. Operands are dense arrays at any
 // alignment, complex ones interleaved. Where bit i of `uniform` is set, in[i] is a single element that stands for
 // all. `out` may equal an operand with the same element size. A bool operand is true when its byte is not zero;
-// a bool result is 0 or 1.
+// a bool result is 0 or 1. Where bit kMaxArity + i is set, in[i] is part of a long pass over memory, and is prefetched.
 using Step = void (*)(void* out, const void* const* in, unsigned uniform, size_t count);
 
 // Requires accepts(opcode, operands).
@@ -21,5 +21,12 @@ Step elementwise_step(Opcode opcode, DType operands);
 // Any two different dtypes, rounded once. Floats saturate to integers with NaN as 0, integers wrap to narrower
 // ones, and complex numbers lose their imaginary part, except towards bool.
 Step cast_step(DType from, DType to);
+
+// Steps that give the same bits as several, or null where there is none.
+
+// Widens its operands to float32, applies the formula, and rounds to `half`. CELU's alpha is float32 already.
+Step half_step(Opcode opcode, DType half);
+// The square or the cube of multiply_add.
+Step affine_power_step(int degree, DType dtype);
 
 }  // namespace suanzi::cpu

@@ -191,6 +191,56 @@ TEST(Kernels, Reduce) {
   });
 }
 
+TEST(Kernels, CombinedStepsGiveTheBitsOfSeparateOnes) {
+  const auto expect_same = [](const Tensor& a, const Tensor& b) {
+    ASSERT_EQ(a.dtype(), b.dtype());
+    EXPECT_EQ(std::memcmp(a.data(), b.data(), a.size() * size_of(a.dtype())), 0) << name_of(a.dtype());
+  };
+  on_every_target([&] {
+    for (const DType dtype : {DType::float16, DType::bfloat16}) {
+      const Tensor x = random::uniform({1001}, -6, 6, dtype, 1), y = random::uniform({1001}, 1, 6, dtype, 2);
+      const Tensor wide_x = astype(x, DType::float32), wide_y = astype(y, DType::float32);
+      expect_same(elu(x), astype(elu(wide_x), dtype));
+      expect_same(celu(x, 0.3), astype(celu(wide_x, 0.3), dtype));
+      for (const auto operation : {add, subtract, multiply, divide})
+        expect_same(operation(x, y, {}), astype(operation(wide_x, wide_y, {}), dtype));
+    }
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      const Tensor x = random::uniform({1001}, -6, 6, dtype, 3), base = scale(x, 1.7, -0.3);
+      expect_same(power(x, 2, 1.7, -0.3), base * base);
+      expect_same(power(x, 3, 1.7, -0.3), base * base * base);
+    }
+  });
+}
+
+TEST(Kernels, DividesEveryByteByEveryScalar) {
+  on_every_target([] {
+    const Tensor x = astype(arange(0, 300, 1), DType::uint8);
+    for (int divisor = 0; divisor < 256; ++divisor) {
+      const Tensor quotients = floor_divide(x, divisor);
+      for (int i = 0; i < 300; ++i) ASSERT_EQ(value_at(quotients, {i}), divisor == 0 ? 0 : i % 256 / divisor);
+    }
+  });
+}
+
+TEST(Kernels, ThreadsKeepTheOrderOfWritesToRows) {
+  Random random(1);
+  constexpr int64_t kRows = 200, kColumns = 1031, kWrites = 600;
+  const Tensor table = zeros({kRows, kColumns}, DType::float32);
+  const Tensor rows = random_input(random, DType::int64, {kWrites}, {1}, kRows - 1);
+  const Tensor values = random_input(random, DType::float32, {kWrites, kColumns}, {kColumns, 1});
+  const Tensor assigned = at_set(table, {rows}, values), added = at_add(table, {rows}, values);
+  std::vector<double> last(kRows * kColumns), totals(last.size());
+  for_each_index(values.shape(), [&](const Dims& index) {
+    const auto at = static_cast<int64_t>(value_at(rows, {index[0]})) * kColumns + index[1];
+    totals[at] += last[at] = value_at(values, index);
+  });
+  for_each_index(table.shape(), [&](const Dims& index) {
+    ASSERT_EQ(value_at(assigned, index), last[index[0] * kColumns + index[1]]);
+    ASSERT_EQ(value_at(added, index), totals[index[0] * kColumns + index[1]]);
+  });
+}
+
 TEST(Kernels, CumulativeSum) {
   for_random_inputs([](Random& random, const Tensor& x) {
     const int axis = static_cast<int>(draw(random, 0, x.ndim() - 1));

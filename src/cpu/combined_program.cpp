@@ -1,0 +1,98 @@
+#include "cpu/combined_program.hpp"
+
+#include <optional>
+
+namespace suanzi::cpu {
+namespace {
+
+using InstructionKind = Instruction::Kind;
+
+struct Combination {
+  Instruction instruction;
+  Step step;
+};
+
+class Matcher {
+ public:
+  explicit Matcher(const Program& program) : code_(program.instructions), uses_(code_.size()) {
+    for (const Instruction& instruction : code_) {
+      for (int k = 0; k < operand_count(instruction); ++k) ++uses_[instruction.operands[k]];
+    }
+  }
+
+  std::optional<Combination> ending_at(int last) const {
+    const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
+    const std::optional<Combination> found = narrows ? on_halves(code_[last]) : affine_power(last);
+    return found && found->step != nullptr ? found : std::nullopt;
+  }
+
+ private:
+  bool is(int value, Opcode opcode) const {
+    return code_[value].kind == InstructionKind::elementwise && code_[value].opcode == opcode;
+  }
+  bool is_square(int value) const {
+    return is(value, Opcode::multiply) && code_[value].operands[0] == code_[value].operands[1];
+  }
+
+  std::optional<Combination> on_halves(const Instruction& cast) const {
+    Instruction formula = code_[cast.operands[0]];
+    if (formula.kind != InstructionKind::elementwise || formula.dtype != DType::float32 ||
+        uses_[cast.operands[0]] > 1) {
+      return std::nullopt;
+    }
+    const int halves = formula.opcode == Opcode::celu ? 1 : operand_count(formula);
+    for (int k = 0; k < halves; ++k) {
+      const Instruction& operand = code_[formula.operands[k]];
+      if (operand.kind != InstructionKind::cast || code_[operand.operands[0]].dtype != cast.dtype) return std::nullopt;
+      formula.operands[k] = operand.operands[0];
+    }
+    formula.dtype = cast.dtype;
+    return Combination{formula, half_step(formula.opcode, cast.dtype)};
+  }
+
+  std::optional<Combination> affine_power(int last) const {
+    if (!is(last, Opcode::multiply)) return std::nullopt;
+    const int first = code_[last].operands[0], base = code_[last].operands[1];
+    const bool is_cube = is_square(first) && code_[first].operands[0] == base && uses_[first] == 1;
+    const int degree = is_cube ? 3 : 2;
+    if ((!is_cube && first != base) || !is(base, Opcode::multiply_add) || uses_[base] != degree) return std::nullopt;
+    return Combination{code_[base], affine_power_step(degree, code_[base].dtype)};
+  }
+
+  const std::vector<Instruction>& code_;
+  std::vector<int> uses_;
+};
+
+Step own_step(const Program& program, const Instruction& instruction) {
+  const DType operands = operand_type(program, instruction);
+  if (instruction.kind == InstructionKind::cast) return cast_step(operands, instruction.dtype);
+  return instruction.kind == InstructionKind::elementwise ? elementwise_step(instruction.opcode, operands) : nullptr;
+}
+
+}  // namespace
+
+CombinedProgram::CombinedProgram(const Program& original) : program{original.shape, original.loads, {}} {
+  const Matcher matcher(original);
+  const auto count = static_cast<int>(original.instructions.size());
+  std::vector<Combination> combinations(count);
+  std::vector<bool> is_live(count);
+  is_live.back() = true;
+  for (int i = count - 1; i >= 0; --i) {
+    if (!is_live[i]) continue;
+    const Instruction& own = original.instructions[i];
+    combinations[i] = matcher.ending_at(i).value_or(Combination{own, own_step(original, own)});
+    const Instruction& chosen = combinations[i].instruction;
+    for (int k = 0; k < operand_count(chosen); ++k) is_live[chosen.operands[k]] = true;
+  }
+  std::vector<int> renamed(count);
+  for (int i = 0; i < count; ++i) {
+    if (!is_live[i]) continue;
+    auto [instruction, step] = combinations[i];
+    for (int k = 0; k < operand_count(instruction); ++k) instruction.operands[k] = renamed[instruction.operands[k]];
+    renamed[i] = static_cast<int>(steps.size());
+    program.instructions.push_back(instruction);
+    steps.push_back(step);
+  }
+}
+
+}  // namespace suanzi::cpu

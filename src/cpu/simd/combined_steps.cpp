@@ -1,0 +1,109 @@
+// Steps that do the work of several, with the same bits.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/combined_steps.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/opcode_steps.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace suanzi::cpu::HWY_NAMESPACE {
+namespace formula {
+// clang-format off
+#include "math/coefficients.inc"
+#include "math/cast.inc"
+#include "math/exponential.inc"
+#include "math/elu.inc"
+// clang-format on
+
+template <Opcode kOpcode, DType kHalf>
+struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
+  template <class V>
+  static SUANZI_FORMULA auto widened(V x) {
+    if constexpr (!requires { requires std::same_as<typename V::Lane, uint16_t>; }) {
+      return x;
+    } else if constexpr (kHalf == DType::float16) {
+      return from_float16(x);
+    } else {
+      return from_bfloat16(x);
+    }
+  }
+
+  template <class... V>
+  static SUANZI_FORMULA auto apply(V... operands) {
+    const auto result = Named<kOpcode>::call(widened(operands)...);
+    if constexpr (kHalf == DType::float16) {
+      return to_float16(result);
+    } else {
+      return to_bfloat16(result);
+    }
+  }
+};
+
+template <Opcode kOpcode, DType kHalf, DType... kRest>
+constexpr Step kHalfStep =
+    &Loop<HalfFormula<kOpcode, kHalf>, block_lanes(DType::float32, interleaving(kOpcode, DType::float32)), kHalf, kHalf,
+          kRest...>::step;
+
+template <DType kHalf>
+Step half_step_of(Opcode opcode) {
+  using enum Opcode;
+  if (opcode == elu) return kHalfStep<elu, kHalf>;
+  if (opcode == celu) return kHalfStep<celu, kHalf, DType::float32>;
+  if (opcode == add) return kHalfStep<add, kHalf, kHalf>;
+  if (opcode == subtract) return kHalfStep<subtract, kHalf, kHalf>;
+  if (opcode == multiply) return kHalfStep<multiply, kHalf, kHalf>;
+  return opcode == divide ? kHalfStep<divide, kHalf, kHalf> : nullptr;
+}
+
+template <int kDegree>
+struct AffinePower {
+  static constexpr bool kHasParameters = true;
+
+  template <class V>
+  static SUANZI_FORMULA V apply(V x, V scale, V shift) {
+    const V base = multiply_add(x, scale, shift), square = multiply(base, base);
+    return kDegree == 2 ? square : multiply(square, base);
+  }
+};
+
+template <DType kDType>
+Step affine_power_of(int degree) {
+  constexpr size_t kLanes = block_lanes(kDType, 2);
+  return degree == 2 ? &Loop<AffinePower<2>, kLanes, kDType, kDType, kDType, kDType>::step
+                     : &Loop<AffinePower<3>, kLanes, kDType, kDType, kDType, kDType>::step;
+}
+
+}  // namespace formula
+
+// The baseline target only has to be right, which the separate steps are.
+Step find_half_step([[maybe_unused]] Opcode opcode, [[maybe_unused]] DType half) {
+#if HWY_NATIVE_FMA
+  return half == DType::float16 ? formula::half_step_of<DType::float16>(opcode)
+                                : formula::half_step_of<DType::bfloat16>(opcode);
+#else
+  return nullptr;
+#endif
+}
+
+Step find_affine_power_step([[maybe_unused]] int degree, [[maybe_unused]] DType dtype) {
+#if HWY_NATIVE_FMA
+  if (dtype == DType::float32) return formula::affine_power_of<DType::float32>(degree);
+  if (dtype == DType::float64) return formula::affine_power_of<DType::float64>(degree);
+#endif
+  return nullptr;
+}
+
+}  // namespace suanzi::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suanzi::cpu {
+
+HWY_EXPORT(find_half_step);
+Step half_step(Opcode opcode, DType half) { return HWY_DYNAMIC_DISPATCH(find_half_step)(opcode, half); }
+
+HWY_EXPORT(find_affine_power_step);
+Step affine_power_step(int degree, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_affine_power_step)(degree, dtype); }
+
+}  // namespace suanzi::cpu
+#endif
