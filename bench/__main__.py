@@ -6,13 +6,13 @@ import re
 import shlex
 from pathlib import Path
 
-from bench import derivatives, fourier, linalg, operators, targets
+from bench import calculus, derivatives, fourier, kinds, linalg, operators, targets
 from bench.libraries import LIBRARIES
 from bench.measure import LIMIT, Settings, Times, measure
 from bench.workload import OURS, Workload
 
 # A new family of rows is a module with a `workloads` function, listed here.
-FAMILIES = [targets, derivatives, fourier, linalg, operators]
+FAMILIES = [targets, derivatives, fourier, linalg, calculus, kinds, operators]
 ROW = "| {:<44} | {:>9} | {:>9} | {:<8} | {:>7} | {:>8} | {:>8} | {:<10} | {:<6} |"
 HEADINGS = ("Workload", "Ours, us", "Peer, us", "Peer", "Speedup", "Limit", "Of limit", "Target", "Met")
 

@@ -9,11 +9,14 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import suanzi as sz
 import torch
 import torch.nn.functional as F
+
+from bench.networks import problem
 
 LARGE = 1 << 26
 SQUARE = (8192, 8192)
@@ -31,6 +34,7 @@ class Row:
     dtype: torch.dtype = torch.float32
     compiled: bool = False  # Compiling takes PyTorch seconds for each row.
     memory_bound: bool = True
+    spread: float = 1
 
 
 def elementwise_rows() -> Iterator[Row]:
@@ -55,6 +59,15 @@ def moving_rows() -> Iterator[Row]:
     ours, theirs = lambda x: sz.reflection_pad3d(x, (1,) * 6), lambda x: F.pad(x, (1,) * 6, "reflect")
     for shape in ((2, 32, 32, 64, 64), (16, 32, 32, 64, 64), (4096, 8, 4, 4, 4), (65536, 8, 4, 4, 4)):
         yield Row(f"reflection pad {'x'.join(map(str, shape))}", [shape], ours, theirs, compiled=True)
+    for shape in ((2, 32, 32, 64, 64), (16, 32, 32, 64, 64), (4096, 8, 4, 4, 4), (65536, 8, 4, 4, 4)):
+        # Both sides get the input for its shape alone.
+        x = torch.empty(shape, device="cuda")
+        yield Row(
+            f"reflection pad backward {'x'.join(map(str, shape))}",
+            [(*shape[:2], *(length + 2 for length in shape[2:]))],
+            sz.jit(lambda g, shape=shape: sz.vjp(ours, sz.zeros(shape, g.dtype, device=g.device))[1](g)[0]),
+            lambda g, x=x: torch.ops.aten.reflection_pad3d_backward(g, x, [1] * 6),
+        )
     yield Row("reflection pad float16 16x32x32x64x64", [(16, 32, 32, 64, 64)], ours, theirs, torch.float16)
     yield Row("constant pad 8192x8192", [SQUARE], lambda x: sz.pad(x, 3), lambda x: F.pad(x, (3,) * 4))
     for shape, dtype in (
@@ -84,10 +97,26 @@ def reduction_rows() -> Iterator[Row]:
         yield Row(f"cumulative sum axis {axis} 8192x8192", [SQUARE], ours, theirs)
 
 
+def training_rows() -> Iterator[Row]:
+    """Ours is written with nested transforms, and PyTorch's with the derivatives worked out by hand."""
+    for width, points in ((50, 10_000), (50, 200_000), (20, 10_000), (128, 10_000)):
+        shapes = [shape for pair in pairwise([2, *[width] * 4, 1]) for shape in (pair, pair[1:])]
+        ours, theirs = (
+            partial(
+                lambda step, *inputs: step(list(inputs[:-1]), inputs[-1])[1][2],
+                problem(xp, "burgers", "tanh", "burgers_by_hand"),
+            )
+            for xp in (sz, torch)
+        )
+        name = f"Burgers step, width {width}, {points} points"
+        yield Row(name, [*shapes, (points, 2)], ours, theirs, compiled=True, memory_bound=False, spread=width**-0.5)
+
+
 def all_rows() -> Iterator[Row]:
     yield from elementwise_rows()
     yield from moving_rows()
     yield from reduction_rows()
+    yield from training_rows()
     for size in (256, 4096):
         yield Row(f"matmul {size}", [(size, size)] * 2, sz.matmul, torch.matmul, memory_bound=False)
 
@@ -111,7 +140,7 @@ def require_agreement(row: Row, ours: torch.Tensor, theirs: torch.Tensor) -> Non
 
 
 def time_row(row: Row, rounds: int, compiles: bool) -> dict[str, float]:
-    inputs = [torch.randn(shape, dtype=row.dtype, device="cuda") for shape in row.shapes]
+    inputs = [row.spread * torch.randn(shape, dtype=row.dtype, device="cuda") for shape in row.shapes]
     calls: dict[str, Call] = {
         "ours": partial(row.ours, *map(sz.from_dlpack, inputs)),
         "eager": partial(row.theirs, *inputs),
@@ -126,7 +155,7 @@ def time_row(row: Row, rounds: int, compiles: bool) -> dict[str, float]:
         # A copy reads half of the bytes and writes the other half.
         source = torch.randn(moved // 8, device="cuda")
         calls["copy"] = partial(torch.empty_like(source).copy_, source)
-    repeats = 20 if moved > 1 << 26 else 300
+    repeats = 20 if moved > 1 << 26 or len(inputs) > 2 else 300
     times = [{name: microseconds(call, repeats) for name, call in calls.items()} for _ in range(rounds)]
     return {name: statistics.median(each[name] for each in times) for name in calls}
 

@@ -1,7 +1,7 @@
 """How each library takes its inputs and runs a workload's code. A process loads only one of them."""
 
 import ctypes
-import importlib
+import importlib.metadata
 import os
 import re
 import sys
@@ -22,7 +22,8 @@ class Library:
     """Evaluates the code as it stands."""
 
     def __init__(self, module: str, **aliases: str) -> None:
-        self.version: str = importlib.import_module(module.split(".")[0]).__version__
+        package = importlib.import_module(module.split(".")[0])
+        self.version: str = getattr(package, "__version__", None) or importlib.metadata.version(module)
         self.modules = {name: importlib.import_module(path) for name, path in {"xp": module, **aliases}.items()}
 
     def adopt(self, array: NDArray[Any]) -> Any:
@@ -161,4 +162,5 @@ LIBRARIES = {
     "jax-eager": EagerJax,
     "onnx": OnnxRuntime,
     "fftw": Fftw,
+    "pycaputo": lambda: Library("pycaputo"),
 }

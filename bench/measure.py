@@ -60,7 +60,7 @@ def require_agreement(workload: Workload, peer: str, ours: list[Outcome], theirs
         label = f"{workload.name}: Suanzi and {peer} disagree"
         np.testing.assert_equal(own.shape, other.shape, label)
         if workload.compares_values:
-            tolerance = TOLERANCES.get(own.dtype, 1e-9)
+            tolerance = workload.tolerance or TOLERANCES.get(own.dtype, 1e-9)
             typical = np.median(np.abs(np.nan_to_num(other.values))) if other.values.size else 0
             np.testing.assert_allclose(own.values, other.values, tolerance, tolerance * typical, err_msg=label)
 

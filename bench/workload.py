@@ -82,6 +82,8 @@ class Workload:
     native: str = ""
     setup: str = ""
     compares_values: bool = True
+    # How closely they agree, where the methods' errors exceed rounding.
+    tolerance: float | None = None
     # Turns the results into what is compared, where libraries may choose their order or sign.
     comparable: Callable[..., list[NDArray[Any]]] | None = None
 

@@ -81,7 +81,9 @@ class Judge:
 
     def report(self, method: str, step: int, value: float, weights: Weights) -> None:
         seconds = time.perf_counter() - self.start
-        print(f"{method:>6} {step:5}   loss {value:.2e}   error {self.error(weights):.2e}   {seconds:5.1f} s", flush=True)
+        print(
+            f"{method:>6} {step:5}   loss {value:.2e}   error {self.error(weights):.2e}   {seconds:5.1f} s", flush=True
+        )
 
     def plot(self, weights: Weights, path: str) -> None:
         predicted, figure = self.predict(weights), Figure(figsize=(13, 3.6), layout="constrained")

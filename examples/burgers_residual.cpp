@@ -31,7 +31,8 @@ int main() {
   const sz::Tensor points = sz::random::uniform({10'000, 2}, 0, 1, sz::DType::float32, generator.next());
   sz::Tensors weights;
   for (int64_t rows = 2; int64_t columns : {50, 50, 50, 1}) {
-    weights.push_back(sz::random::normal({rows, columns}, 0, 1 / std::sqrt(rows), sz::DType::float32, generator.next()));
+    weights.push_back(
+        sz::random::normal({rows, columns}, 0, 1 / std::sqrt(rows), sz::DType::float32, generator.next()));
     weights.push_back(sz::zeros({columns}, sz::DType::float32));
     rows = columns;
   }

@@ -57,7 +57,8 @@ typedef enum suanzi_storage { SUANZI_DENSE, SUANZI_COO, SUANZI_CSR } suanzi_stor
 typedef struct suanzi_layout {
   suanzi_storage storage;
   // One entry for each axis. `order` lists the axes from the one that varies fastest in memory; strides count elements.
-  // Sparse entries are in row-major order, and have strides of 0. Quantised and string tensors give their codes' layout.
+  // Sparse entries are in row-major order, and have strides of 0. Quantised and string tensors give their codes'
+  // layout.
   int64_t order[SUANZI_MAX_RANK];
   int64_t strides[SUANZI_MAX_RANK];
 } suanzi_layout;
@@ -362,8 +363,8 @@ typedef struct suanzi_quantization {
   int64_t axis;              // -1 unless the type is per channel
 } suanzi_quantization;
 
-// Rounds half to even, and saturates. `scale` is one number, or one for each channel; if it is null, the codes span zero
-// and x's finite elements. A null `zero_point` is 0. Only the per-channel types read `axis`.
+// Rounds half to even, and saturates. `scale` is one number, or one for each channel; if it is null, the codes span
+// zero and x's finite elements. A null `zero_point` is 0. Only the per-channel types read `axis`.
 SUANZI_C_API suanzi_status suanzi_quantize(suanzi_tensor x, suanzi_qtype type, suanzi_tensor scale,
                                            suanzi_tensor zero_point, int64_t axis, suanzi_tensor* out);
 // The same from existing codes, of the type's integer dtype. It needs a scale.
@@ -491,9 +492,10 @@ SUANZI_C_API suanzi_status suanzi_fftfreq(int64_t n, double d, suanzi_dtype dtyp
 SUANZI_C_API suanzi_status suanzi_rfftfreq(int64_t n, double d, suanzi_dtype dtype, suanzi_device device,
                                            suanzi_tensor* out);
 
-// ---- Integrals. f takes float64 points as [points, dimensions] and gives [points, ...]; its `aux` is null. It is called
-// many times, on the calling thread. It may read x and compute as it likes. Where there are many points it is offered
-// one x that records: if it gets by with this header's operators they are fused, and if it fails, it is called as before.
+// ---- Integrals. f takes float64 points as [points, dimensions] and gives [points, ...]; its `aux` is null. It is
+// called many times, on the calling thread. It may read x and compute as it likes. Where there are many points it is
+// offered one x that records: if it gets by with this header's operators they are fused, and if it fails, it is called
+// as before.
 
 // `bounds` is [dimensions, 2], and may be infinite. With n nodes on each axis, or if n is 0, adaptive: it meets
 // max(atol, rtol * |value|), or fails. A null `error` is not wanted.

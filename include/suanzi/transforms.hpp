@@ -52,6 +52,14 @@ struct Pullback {
 };
 SUANZI_API Pullback vjp(const Function& f, const Tensors& arguments);
 
+struct Replay {
+  Tensors values;
+  // Repeats f's operators on other arguments of the same dtypes and shapes, with the same branches and random draws.
+  std::function<Tensors(const Tensors&)> apply;
+};
+// Calls f once. It must not capture a traced tensor.
+SUANZI_API Replay record(const Function& f, const Tensors& arguments);
+
 // Of a function with one result of rank 0. One derivative for each argument.
 SUANZI_API Derivatives value_and_grad(const Function& f, const Tensors& arguments, bool holomorphic = false);
 

@@ -51,8 +51,8 @@ Tensors estimate(const Arguments&... arguments) {
 // Also fixes the seed, which a Generator would otherwise move on for each part.
 Ref plan_parts(const UnaryFunction& f, const Bounds& bounds, int64_t n, random::Seed seed, Sampling method) {
   const int64_t parts = calling_back([&] { return integrate::monte_carlo_parts(f, bounds, n, seed, method); });
-  return Ref(PyTuple_Pack(3, to_python(parts).get(), to_python(Scalar(seed.key)).get(),
-                          to_python(Scalar(seed.stream)).get()));
+  return Ref(
+      PyTuple_Pack(3, to_python(parts).get(), to_python(Scalar(seed.key)).get(), to_python(Scalar(seed.stream)).get()));
 }
 
 Tensors compute_part(const UnaryFunction& f, const Bounds& bounds, int64_t n, uint64_t key, uint64_t stream,
@@ -124,8 +124,9 @@ Definition Convert<Definition>::read(const Argument& argument) {
   if (name == "caputo") return Definition::caputo;
   if (name == "riemann_liouville") return Definition::riemann_liouville;
   if (name == "grunwald_letnikov") return Definition::grunwald_letnikov;
-  refuse(ErrorKind::invalid_argument, "kind is " + repr_of(argument.object) +
-                                          "; it must be 'caputo', 'riemann_liouville' or, for samples, 'grunwald_letnikov'");
+  refuse(ErrorKind::invalid_argument,
+         "kind is " + repr_of(argument.object) +
+             "; it must be 'caputo', 'riemann_liouville' or, for samples, 'grunwald_letnikov'");
 }
 
 void add_calculus(const Module& integrals, const Module& fractionals) {

@@ -60,12 +60,14 @@ Ref to_texts(const Tensor& strings) {
 }
 
 void add_kinds(const Module& module, const Module& sparse) {
-  sparse.def<sparse::coo>("coo(indices, values, shape)",
-                          "A sparse tensor of any rank. `indices` has a row for each axis and a column for each value.\n\n"
-                          "Entries may come in any order, and those that repeat are summed.");
-  sparse.def<sparse::csr>("csr(indptr, indices, values, shape)",
-                          "A sparse matrix whose row i has the columns and values from indptr[i] up to indptr[i + 1].\n\n"
-                          "A row's entries may come in any order, and those that repeat are summed.");
+  sparse.def<sparse::coo>(
+      "coo(indices, values, shape)",
+      "A sparse tensor of any rank. `indices` has a row for each axis and a column for each value.\n\n"
+      "Entries may come in any order, and those that repeat are summed.");
+  sparse.def<sparse::csr>(
+      "csr(indptr, indices, values, shape)",
+      "A sparse matrix whose row i has the columns and values from indptr[i] up to indptr[i + 1].\n\n"
+      "A row's entries may come in any order, and those that repeat are summed.");
   sparse.def<sparse_from_dense>("from_dense(x, format: Literal['coo', 'csr']='coo')",
                                 "The elements that are not zero. A tensor that is sparse already changes its format.");
   module.def_method<sparse::with_values>("with_values(x, values)",

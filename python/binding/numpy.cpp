@@ -31,7 +31,8 @@ std::optional<DType> dtype_for(PyArray_Descr* descriptor) {
 }
 
 bool may_be_text(PyArray_Descr* descriptor) {
-  return descriptor->type_num == NPY_UNICODE || descriptor->type_num == NPY_VSTRING || descriptor->type_num == NPY_OBJECT;
+  return descriptor->type_num == NPY_UNICODE || descriptor->type_num == NPY_VSTRING ||
+         descriptor->type_num == NPY_OBJECT;
 }
 
 // A new reference, or null for bfloat16 until a package such as ml_dtypes has given NumPy that name.
@@ -110,7 +111,8 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
   const std::optional<DType> found = dtype_for(PyArray_DESCR(as_array(discovered)));
   if (wanted == DType::string || may_be_text(PyArray_DESCR(as_array(discovered)))) {
     if (Tensor strings = from_texts(object); strings.defined()) return strings;
-    if (wanted == DType::string) refuse(ErrorKind::type_mismatch, std::string(name) + " must hold str alone, not " + repr_of(object));
+    if (wanted == DType::string)
+      refuse(ErrorKind::type_mismatch, std::string(name) + " must hold str alone, not " + repr_of(object));
   }
   if (PyArray_TYPE(as_array(discovered)) == NPY_OBJECT && wanted && kind_of(*wanted) >= Kind::floating &&
       PyArray_NDIM(as_array(discovered)) > 0) {
@@ -119,8 +121,9 @@ Tensor from_nested(PyObject* object, const char* name, std::optional<DType> want
     return from_numpy(Ref(PyArray_Cast(as_array(discovered), widest)).get(), name, IfUnshareable::copy);
   }
   if (!found) {
-    refuse(ErrorKind::type_mismatch,
-           std::string(name) + " must be an array, a number or nested lists of numbers or of str, not " + repr_of(object));
+    refuse(
+        ErrorKind::type_mismatch,
+        std::string(name) + " must be an array, a number or nested lists of numbers or of str, not " + repr_of(object));
   }
   if (wanted && wanted != found && kind_of(*wanted) == Kind::integer && kind_of(*found) != Kind::complex &&
       (PyLong_Check(object) || PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object))) {

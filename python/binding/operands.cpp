@@ -33,7 +33,8 @@ bool is_plain_sequence(PyObject* object) {
 }
 
 bool may_hold_strings(PyObject* object) {
-  return is_tensor(object) ? tensor_in(object).dtype() == DType::string : is_numpy_array(object) || PyList_Check(object);
+  return is_tensor(object) ? tensor_in(object).dtype() == DType::string
+                           : is_numpy_array(object) || PyList_Check(object);
 }
 
 Device device_among(Objects objects) {

@@ -51,9 +51,14 @@ Ref linearise(const Flat& f, const Tensors& arguments) {
   return triple(to_python(pullback.values), capsule_of(pullback.apply), to_python(pullback.aux));
 }
 
-Tensors pull_back(const Argument& pullback, const Tensors& cotangents) {
-  const Apply& apply = contents_of<Apply>(pullback.object);
-  return unlocked([&] { return apply(cotangents); });
+Ref record_call(const Flat& f, const Tensors& arguments) {
+  const Replay replay = unlocked([&] { return record(f, arguments); });
+  return Ref(PyTuple_Pack(2, to_python(replay.values).get(), capsule_of(replay.apply).get()));
+}
+
+Tensors apply_to(const Argument& capsule, const Tensors& arguments) {
+  const Apply& apply = contents_of<Apply>(capsule.object);
+  return unlocked([&] { return apply(arguments); });
 }
 
 // The list of the results' axes is filled in by the time that the function returns.
@@ -133,7 +138,8 @@ void add_transforms(const Module& module) {
   module.def<derive<value_grad_laplacian, Tensor, std::optional<std::vector<int64_t>>>>(
       "_laplacian(f, x, coordinates: Integers | None) -> Any", "As _grad.", kNever);
   module.def<linearise>("_vjp(f, arguments) -> Any", "The values, a pullback and the auxiliary tensors.", kNever);
-  module.def<pull_back>("_pullback(pullback, cotangents)", "The arguments' cotangents.", kNever);
+  module.def<record_call>("_record(f, arguments) -> Any", "The values, and a replay.", kNever);
+  module.def<apply_to>("_apply(function, arguments)", "Calls a pullback or a replay.", kNever);
   module.def<map>("_vmap(f, arguments, in_axes, out_axes)", "The mapped results.", kNever);
   module.def<signature_of>("_jit(arguments) -> bytes", "What a compiled function depends on.", kNever);
   module.def<compile>("_compile(f, examples) -> object", "Traces f.", kNever);

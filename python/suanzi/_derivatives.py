@@ -113,7 +113,7 @@ def vjp(fun: Function, *primals: Tree, has_aux: bool = False) -> tuple[Any, ...]
     results = flat.results
 
     def pullback(cotangent: Tree) -> Tree:
-        return unflatten(structure, _core._pullback(state, parts_like(results, cotangent, "vjp: the cotangent")))
+        return unflatten(structure, _core._apply(state, parts_like(results, cotangent, "vjp: the cotangent")))
 
     pair = unflatten(results, values), pullback
     return (*pair, flat.aux(aux)) if has_aux else pair

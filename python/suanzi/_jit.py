@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Hashable, Iterable
-from functools import update_wrapper
+from functools import partial, update_wrapper
 from threading import Lock
 from types import MethodType
 from typing import Any
@@ -52,7 +52,7 @@ class Jitted:
         statics: Statics = ()
         leaves: Iterable[Any]
         if self._static:
-            (args, kwargs), statics = self._without_statics(args, kwargs)
+            (args, kwargs), statics = self.without_statics(args, kwargs)
         if len(args) == 1 and not kwargs and type(args[0]) is Tensor:
             leaves, structure = args, ONE_TENSOR
         else:
@@ -60,7 +60,7 @@ class Jitted:
         key = _jit(leaves), structure, statics
         return leaves, self._compiled.get(key) or self._trace(key, leaves)
 
-    def _without_statics(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Arguments, Statics]:
+    def without_statics(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Arguments, Statics]:
         positional = dict(enumerate(args))
         places = {len(args) + place if isinstance(place, int) and place < 0 else place for place in self._static}
         given: list[tuple[int | str, Any]] = [*positional.items(), *kwargs.items()]
@@ -72,15 +72,15 @@ class Jitted:
         traced = tuple(None if place in places else value for place, value in positional.items())
         return (traced, {name: value for name, value in kwargs.items() if name not in places}), statics
 
+    def call_with(self, statics: Statics, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tree:
+        """The function itself, on what `without_statics` took apart."""
+        fixed = {place: value for place, _, value in statics}
+        named = {place: value for place, value in fixed.items() if isinstance(place, str)}
+        return self._fun(*(fixed.get(place, value) for place, value in enumerate(args)), **kwargs, **named)
+
     def _trace(self, key: tuple[bytes, Structure, Statics], leaves: Iterable[Any]) -> tuple[object, Structure]:
         _, structure, statics = key
-
-        def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tree:
-            fixed = {place: value for place, _, value in statics}
-            named = {place: value for place, value in fixed.items() if isinstance(place, str)}
-            return self._fun(*(fixed.get(place, value) for place, value in enumerate(args)), **kwargs, **named)
-
-        flat = Flat("jit", call, structure)
+        flat = Flat("jit", partial(self.call_with, statics), structure)
         entry = _compile(flat, leaves), flat.results
         with self._lock:
             self._compiled[key] = entry

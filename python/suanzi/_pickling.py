@@ -8,7 +8,12 @@ from suanzi._core import Tensor, _from_bytes, _from_strings, _texts, coo, csr, f
 # Version 1 is (dtype's name, shape, device's name, the elements as little-endian bytes in row-major order). For a
 # tensor that is not dense, it is one of these names and then its function's arguments.
 VERSION = 1
-_MAKERS: dict[str, Callable[..., Tensor]] = {"coo": coo, "csr": csr, "quantized": from_int_repr, "string": _from_strings}
+_MAKERS: dict[str, Callable[..., Tensor]] = {
+    "coo": coo,
+    "csr": csr,
+    "quantized": from_int_repr,
+    "string": _from_strings,
+}
 
 
 def _state_of(x: Tensor) -> tuple[Any, ...]:

@@ -5,9 +5,9 @@ on chunks of points. It may use NumPy; one that is written with Suanzi's operato
 `bounds` has a pair (low, high) for each axis. They may be infinite, reversed or traced.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from typing import Literal, NamedTuple, SupportsFloat, SupportsIndex
+from typing import Any, Literal, NamedTuple, SupportsFloat, SupportsIndex
 
 from suanzi import _core
 from suanzi._core import Tensor, cumulative_trapezoid, trapezoid
@@ -39,6 +39,11 @@ def gauss(
     return Estimate(*_core.gauss(f, bounds, n, rtol, atol))
 
 
+def _compute_part(*arguments: Any) -> Sequence[Tensor]:
+    """A task, under a name that a pickle can find."""
+    return _core._compute_part(*arguments)
+
+
 def monte_carlo(
     f: Callable[[Tensor], ArrayLike],
     bounds: ArrayLike,
@@ -59,7 +64,7 @@ def monte_carlo(
     futures = []
     try:
         for part in range(count):
-            futures.append(executor.submit(_core._compute_part, *problem, part))
+            futures.append(executor.submit(_compute_part, *problem, part))
         parts = [future.result() for future in futures]
     finally:
         for future in futures:

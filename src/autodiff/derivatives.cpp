@@ -120,6 +120,23 @@ Pullback vjp(const Function& f, const Tensors& arguments) {
   return {on_patterns(returned, forward.values), std::move(forward.aux), std::move(apply)};
 }
 
+Replay record(const Function& f, const Tensors& arguments) {
+  autodiff::Recording recording;
+  Tensors variables;
+  const Derivatives first = staged("record", [&] {
+    for (const Tensor& argument : arguments) variables.push_back(ir::variable(autodiff::as_traced(argument)));
+    Tensors values = f(variables).values;
+    for (Tensor& value : values) value = autodiff::as_traced(value);
+    recording = autodiff::Recording(variables, values, true);
+    return Derivatives{values};
+  });
+  auto apply = [recording = std::move(recording), variables = std::move(variables)](const Tensors& given) {
+    return staged("record", [&] { return Derivatives{recording(matched("record", "argument", given, variables))}; })
+        .values;
+  };
+  return {first.values, std::move(apply)};
+}
+
 Derivatives value_and_grad(const Function& f, const Tensors& arguments, bool holomorphic) {
   return staged("grad", [&] {
     const Function of_values = [&](const Tensors& values) { return f(on_patterns(arguments, values)); };

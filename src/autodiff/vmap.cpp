@@ -24,7 +24,8 @@ Mapping map_arguments(const Tensors& arguments, const AxisOf& axis_of) {
       fail(ErrorKind::dimensions_mismatch, "an argument has rank 0, so no axis of it can be mapped");
     // Strings have no dense form, so their places in the table are mapped.
     const Encoding* strings = arguments[i].dtype() == DType::string ? encoding_of(arguments[i]) : nullptr;
-    const Tensor batch = moveaxis(autodiff::as_traced(strings != nullptr ? strings->parts[0] : arguments[i]), {*axis}, {0});
+    const Tensor batch =
+        moveaxis(autodiff::as_traced(strings != nullptr ? strings->parts[0] : arguments[i]), {*axis}, {0});
     if (!mapping.batches.empty() && batch.shape()[0] != mapping.batches[0].shape()[0]) {
       fail(ErrorKind::dimensions_mismatch, "the mapped axes have lengths ", mapping.batches[0].shape()[0], " and ",
            batch.shape()[0], ", but must be equally long");

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdlib>
 #include <utility>
@@ -16,6 +17,7 @@ namespace suanzi::cpu {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSlack = size_t{64} << 20;
 
 // Sizes are rounded up to 4, 5, 6 or 7 times a power of two, from 256 bytes on.
 constexpr int kClassCount = 4 * 56;
@@ -55,15 +57,19 @@ class HostAllocator final : public Allocator {
     void* block = nullptr;
     if (bytes <= bytes_of(kClassCount - 1)) {
       const int size_class = class_of(bytes);
+      size_t room = 0;
       {
         const std::lock_guard<std::mutex> lock(mutex_);
         if (shelves_[size_class].top != nullptr) return pop(size_class);
+        room = room_beside_fresh(size_class);
       }
+      trim_to(room);
       block = fresh_block(bytes_of(size_class));
       if (block == nullptr) {
         trim_to(0);
         block = fresh_block(bytes_of(size_class));
       }
+      if (block != nullptr) owned_ += bytes_of(size_class);
     }
     if (block == nullptr) fail(ErrorKind::out_of_memory, "cannot allocate ", bytes, " bytes of host memory");
     return block;
@@ -71,7 +77,7 @@ class HostAllocator final : public Allocator {
 
   void release(void* block, size_t bytes) noexcept override {
     const int size_class = class_of(bytes);
-    if (bytes_of(size_class) > limit_) return free_block(block, bytes_of(size_class));
+    if (bytes_of(size_class) > limit_) return give_back(block, size_class);
     {
       const std::lock_guard<std::mutex> lock(mutex_);
       Shelf& shelf = shelves_[size_class];
@@ -91,12 +97,30 @@ class HostAllocator final : public Allocator {
   struct Shelf {
     Link* top = nullptr;
     uint64_t last_used = 0;
+    int64_t given_back = 0;
   };
 
   void* pop(int size_class) {
     Link*& top = shelves_[size_class].top;
     held_ -= bytes_of(size_class);
     return std::exchange(top, top->next);
+  }
+
+  void give_back(void* block, int size_class) {
+    free_block(block, bytes_of(size_class));
+    owned_ -= bytes_of(size_class);
+  }
+
+  // How much may go on waiting. Blocks that wait do not raise the peak of memory, until a loop asks again for a size
+  // that was given back.
+  size_t room_beside_fresh(int size_class) {
+    const size_t in_use = owned_ - held_ + bytes_of(size_class);
+    if (int64_t& given_back = shelves_[size_class].given_back; given_back > 0) {
+      --given_back;
+      budget_ += bytes_of(size_class);
+    }
+    budget_ = std::max(budget_, in_use + kSlack);
+    return budget_ - in_use;
   }
 
   // Frees the sizes that have waited longest.
@@ -107,13 +131,14 @@ class HostAllocator final : public Allocator {
       const auto oldest = std::min_element(shelves_.begin(), shelves_.end(),
                                            [&](const Shelf& a, const Shelf& b) { return age(a) < age(b); });
       const int size_class = static_cast<int>(oldest - shelves_.begin());
-      while (held_ > limit && oldest->top != nullptr) free_block(pop(size_class), bytes_of(size_class));
+      for (; held_ > limit && oldest->top != nullptr; ++oldest->given_back) give_back(pop(size_class), size_class);
     }
   }
 
   const size_t limit_ = std::min(host_memory_info().total / 8, size_t{2} << 30);
   ForkSafeMutex mutex_;
-  size_t held_ = 0;
+  std::atomic<size_t> owned_ = 0;  // in use, or waiting
+  size_t held_ = 0, budget_ = 0;
   uint64_t clock_ = 0;
   std::array<Shelf, kClassCount> shelves_;
 };

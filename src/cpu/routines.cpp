@@ -20,9 +20,8 @@ std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel) {
     case Routine::sparse_matmul:
     case Routine::sampled_matmul:
       return make_sparse_product(kernel);
-    default:
-      fail(ErrorKind::internal, name_of(kernel.routine), " has no CPU kernel");
   }
+  fail(ErrorKind::internal, "a routine has no CPU kernel");
 }
 
 }  // namespace suanzi::cpu

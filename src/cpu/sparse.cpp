@@ -103,8 +103,13 @@ class SparseProduct final : public Executable {
         if (role != output_) packed_[role].transfer(frame, walk[role]);
       }
       const auto address = [&](Role role) { return packed_[role].address(frame, walk[role]); };
-      const SparseOperands operands{reinterpret_cast<const int64_t*>(address(kOffsets)), address(kColumns),
-                                    address(kValues), address(kLeft), address(kRight), rows_, width_};
+      const SparseOperands operands{reinterpret_cast<const int64_t*>(address(kOffsets)),
+                                    address(kColumns),
+                                    address(kValues),
+                                    address(kLeft),
+                                    address(kRight),
+                                    rows_,
+                                    width_};
       output_ == kRight ? run_by_columns(operands) : run_by_rows(operands);
       packed_[output_].transfer(frame, walk[output_]);
     }

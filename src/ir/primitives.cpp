@@ -36,6 +36,18 @@ Dims unstretched_shape(const Tensor& x) {
   return shape;
 }
 
+// A view of a cast from a narrow integer, as a cast of the view. The cast then fuses with what reads it.
+int with_cast_last(Trace& trace, int id, int depth = 0) {
+  Node view = trace.node(id);
+  if (!is_view(view.primitive) || depth == 4) return id;
+  const Node cast = trace.node(with_cast_last(trace, view.operands[0], depth + 1));
+  if (cast.primitive != Primitive::cast) return id;
+  view.operands[0] = cast.operands[0];
+  view.dtype = trace.node(view.operands[0]).dtype;
+  if (kind_of(view.dtype) != Kind::integer || size_of(view.dtype) > 4) return id;
+  return trace.node_of(ir::cast(trace.emit(std::move(view)), cast.dtype));
+}
+
 Tensor emit_unique(Primitive primitive, DType dtype, const Dims& shape, const std::vector<Tensor>& operands) {
   Trace& trace = Trace::active();
   trace.mark_transformed();
@@ -118,7 +130,10 @@ Tensor elementwise(Opcode opcode, std::span<const Tensor> operands) {
   Dims shape;
   for (const Tensor& operand : operands) shape = broadcast_shapes(shape, operand.shape());
   std::vector<Tensor> stretched;
-  for (const Tensor& operand : operands) stretched.push_back(broadcast(operand, shape));
+  Trace& trace = Trace::active();
+  for (const Tensor& operand : operands) {
+    stretched.push_back(trace.tensor_of(with_cast_last(trace, trace.node_of(broadcast(operand, shape)))));
+  }
   return emit(Primitive::elementwise, result_type(opcode, dtype), shape, stretched, static_cast<int64_t>(opcode));
 }
 

@@ -109,7 +109,9 @@ Tensor index(const Tensor& x, const std::vector<Index>& indices) {
     };
     const size_t count = selection.indices.size();
     selection.indices.push_back(selection.view);
-    const auto kept = [&] { return encoded::gather(selection.view, selection.axis, {selection.indices.data(), count}); };
+    const auto kept = [&] {
+      return encoded::gather(selection.view, selection.axis, {selection.indices.data(), count});
+    };
     return Call("index").attr(selection.axis).if_encoded(kept).run_list(body, selection.indices);
   });
 }

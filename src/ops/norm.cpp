@@ -100,8 +100,8 @@ bool squares_were_in_range(const Tensor& norms, int64_t terms) {
 // The 2-norm in one pass with no scaling, where its values can be read to see that none was needed. Otherwise nothing.
 Tensor unscaled_norm(const Tensor& x, const Axes& axes, bool keepdims) {
   const DType dtype = real_type(x.dtype());
-  if (ir::is_tracing() || !x.device().is_cpu() || x.is_weak() || !x.is_dense() || x.size() == 0 || x.ndim() == kMaxRank ||
-      (dtype != DType::float32 && dtype != DType::float64)) {
+  if (ir::is_tracing() || !x.device().is_cpu() || x.is_weak() || !x.is_dense() || x.size() == 0 ||
+      x.ndim() == kMaxRank || (dtype != DType::float32 && dtype != DType::float64)) {
     return {};
   }
   const auto body = [&](const Tensor& numbers) {

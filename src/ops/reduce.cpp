@@ -32,7 +32,8 @@ struct Reduction {
   // In the type that x computes in.
   Tensor mean(const Tensor& x) const {
     const DType wide = compute_type(inexact_type(x.dtype()));
-    const Tensor total = x.is_sparse() ? encoded::sparse_sum(x, mask, wide) : fold(Opcode::add, convert(x, wide), false);
+    const Tensor total =
+        x.is_sparse() ? encoded::sparse_sum(x, mask, wide) : fold(Opcode::add, convert(x, wide), false);
     const auto divisor = static_cast<double>(count);
     // Part by part, as a complex division would spread one part's infinity to the other.
     return is_complex(total) ? complex(real(total) / divisor, imag(total) / divisor) : total / divisor;
@@ -144,8 +145,9 @@ Tensor min(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) 
 }
 
 Tensor mean(const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out) {
-  const auto sparse = if_sparse(
-      x, axes, keepdims, [&](const Reduction& reduction) { return astype(reduction.mean(x), inexact_type(x.dtype())); });
+  const auto sparse = if_sparse(x, axes, keepdims, [&](const Reduction& reduction) {
+    return astype(reduction.mean(x), inexact_type(x.dtype()));
+  });
   Call call("mean");
   return reduce(call.if_encoded(sparse), x, axes, keepdims, out, [](const Tensor& x, const Reduction& reduction) {
     return ir::cast(reduction.mean(x), inexact_type(x.dtype()));

@@ -90,7 +90,9 @@ class Selector {
 
   Selection finish() {
     keep(length_.size() - axis_);
-    if (indices_.empty() && shape_.size() != length_.size() && !ir::has_traced_views(x_)) return {reshaped_slice()};
+    if (indices_.empty() && shape_.size() != length_.size() && x_.is_dense() && !ir::has_traced_views(x_)) {
+      return {reshaped_slice()};
+    }
     Tensor view = ir::reshape(ir::slice(x_, start_, length_, step_), shape_);
     if (indices_.empty()) return {std::move(view)};
     if (picked_.size() == 1 && !separated_) return {std::move(view), static_cast<int>(picked_[0]), std::move(indices_)};

@@ -48,7 +48,8 @@ class Search {
 
  private:
   static void halve(const Region& region, int axis, std::vector<Region>& halves) {
-    for (bool upper : {false, true}) halves.emplace_back(Region{region.spans}).spans[axis] = region.spans[axis].half(upper);
+    for (bool upper : {false, true})
+      halves.emplace_back(Region{region.spans}).spans[axis] = region.spans[axis].half(upper);
   }
 
   void add(std::vector<Region> regions) {
@@ -57,8 +58,9 @@ class Search {
     for (Region& region : regions) {
       for (size_t c = 0; c < region.values.size(); ++c) {
         if (std::isfinite(region.magnitudes[c])) continue;
-        fail(ErrorKind::not_converged, std::cmp_less(c, f_.components()) ? "the integrand" : "the integrand's derivative",
-             " is not finite ", place_of(region), "; the integral may diverge, or the formula overflow there");
+        fail(ErrorKind::not_converged,
+             std::cmp_less(c, f_.components()) ? "the integrand" : "the integrand's derivative", " is not finite ",
+             place_of(region), "; the integral may diverge, or the formula overflow there");
       }
       regions_.push_back(std::move(region));
     }

@@ -95,7 +95,9 @@ class Quadrature {
     // No finer rule would mend the rounding of the nodes, or of a g whose terms cancel.
     const Tensor size = totals[kAbsolute] + abs(at_t_);
     const Tensor cancelled = kind_ == Operator::caputo ? primitive_at_t_ / elapsed_ : value_at_t_;
-    Attempt found{at_t_ + totals[kRule], totals[kAlternating], {},
+    Attempt found{at_t_ + totals[kRule],
+                  totals[kAlternating],
+                  {},
                   size * (kAgreement + 8 * least_offset_ / elapsed_) + 64 * kEpsilon * abs(cancelled)};
     const Tensor offset = offsets_at(full(column(1), tanh_sinh_nodes(n, 0, 1)[kPosition], {}, device_));
     const Jet nearest = jet_at(lower_ + offset);
@@ -112,7 +114,8 @@ class Quadrature {
       const Attempt found = attempt(n);
       Tensor is_met = less_equal(maximum(abs(found.disagreement), found.other_error), found.tolerance);
       if (const Tensors tangents = variation_.of({found.mean, found.disagreement}); !tangents.empty()) {
-        is_met = logical_and(is_met, less_equal(abs(tangents[1]), 100 * (kAgreement * abs(tangents[0]) + found.tolerance)));
+        is_met =
+            logical_and(is_met, less_equal(abs(tangents[1]), 100 * (kAgreement * abs(tangents[0]) + found.tolerance)));
       }
       // An integral over nothing needs no rule.
       const Tensor is_done = logical_or(logical_and(is_met, isfinite(found.mean)), equal(elapsed_, 0));
@@ -152,7 +155,8 @@ class Quadrature {
     const Function value = [&](const Tensors& x) {
       const Tensor y = f_(x[0]);
       if (y.shape() != s.shape() && !y.is_weak()) {
-        fail(ErrorKind::dimensions_mismatch, "f gives shape ", y.shape(), " for ", s.shape(), ", but must be elementwise");
+        fail(ErrorKind::dimensions_mismatch, "f gives shape ", y.shape(), " for ", s.shape(),
+             ", but must be elementwise");
       }
       return Results(in_parts(y.is_weak() ? full(s.shape(), y, {}, device_) : to_device(y, device_)));
     };
@@ -189,7 +193,8 @@ class Quadrature {
     const Tensor rest = integrand(jet_at(lower_ + offsets), offsets) - at_t_;
     const Tensor plain = field(kWeight), weights = beta_ * plain * exp((beta_ - 1) * field(kLogRest));
     Tensors totals{total(rest * weights), total(rest * (weights * field(kSign))), total(abs(rest) * weights)};
-    if (kind_ == Operator::caputo) totals.insert(totals.end(), {total(rest * plain), total(rest * (plain * field(kSign)))});
+    if (kind_ == Operator::caputo)
+      totals.insert(totals.end(), {total(rest * plain), total(rest * (plain * field(kSign)))});
     return totals;
   }
 

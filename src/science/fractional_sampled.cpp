@@ -47,7 +47,9 @@ Tensor slopes(const Tensor& y) {
   if (count == 1) return zeros_like(y);
   const Tensor steps = differences(y);
   if (count == 2) return broadcast_to(steps, y.shape());
-  const auto at_end = [&](int64_t own, int64_t next) { return 1.5 * samples(steps, own, 1) - 0.5 * samples(steps, next, 1); };
+  const auto at_end = [&](int64_t own, int64_t next) {
+    return 1.5 * samples(steps, own, 1) - 0.5 * samples(steps, next, 1);
+  };
   const Tensor middle = 0.5 * (samples(steps, 0, count - 2) + samples(steps, 1, count - 2));
   return joined({at_end(0, 1), middle, at_end(count - 2, count - 3)}, -1);
 }

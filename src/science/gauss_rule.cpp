@@ -66,7 +66,9 @@ Tensor Rule::error_of(const Tensor& terms, int boldness) const {
   // Coefficients are taken in pairs, as symmetry makes every other one vanish.
   constexpr double kSlowFall = 0.4, kSafety = 2;
   const Tensor sizes = abs(matmul(stop_gradient(terms), null_rules));
-  const auto pair = [&](int64_t i) { return index(sizes, {Ellipsis(), 2 * i}) + index(sizes, {Ellipsis(), 2 * i + 1}); };
+  const auto pair = [&](int64_t i) {
+    return index(sizes, {Ellipsis(), 2 * i}) + index(sizes, {Ellipsis(), 2 * i + 1});
+  };
   const Tensor last = pair(0), middle = pair(1);
   const Tensor fall = maximum(last / middle, middle / pair(2)) / kSlowFall;
   return kSafety * where(less(fall, 1), last * pow(fall, boldness), maximum(last, middle));
@@ -90,8 +92,7 @@ Tensors marginals(const Integrand& f, const Grid& grid) {
   Tensors coordinates;
   for (int64_t axis = 0; axis < axes; ++axis) {
     const Dims shape{rules, points / nodes_of(axis) / later_points[axis], nodes_of(axis), later_points[axis]};
-    coordinates.push_back(
-        reshape(broadcast_to(expand_dims(grid.coordinates[axis], {1, 3}), shape), {rules * points}));
+    coordinates.push_back(reshape(broadcast_to(expand_dims(grid.coordinates[axis], {1, 3}), shape), {rules * points}));
   }
 
   // Each axis in turn is summed away, so that all but the first see few values.

@@ -65,7 +65,8 @@ const Bounds& checked(const Bounds& bounds, int64_t n, Sampling method) {
   if (n < 2 || n > kMaxMonteCarloPoints) fail(ErrorKind::invalid_argument, "n is ", n, ", but must be 2 to 2^44");
   const int64_t most = method == Sampling::sobol ? random::kMaxSobolDimensions : kMostPlainDimensions;
   if (std::ssize(bounds) > most) {
-    fail(ErrorKind::invalid_argument, "there are ", bounds.size(), " dimensions, but this method takes ", most, " at most");
+    fail(ErrorKind::invalid_argument, "there are ", bounds.size(), " dimensions, but this method takes ", most,
+         " at most");
   }
   return bounds;
 }

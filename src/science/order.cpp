@@ -13,7 +13,8 @@ void require_all(const Tensor& allowed, std::string_view name, const Tensor& x, 
   const std::optional<Tensor> mask = known(allowed), values = mask ? known(x) : std::nullopt;
   const ir::Untraced untraced;
   if (!values || surely(*mask)) return;
-  const Tensor refused = index(reshape(broadcast_to(*values, mask->shape()), {-1}), {logical_not(reshape(*mask, {-1}))});
+  const Tensor refused =
+      index(reshape(broadcast_to(*values, mask->shape()), {-1}), {logical_not(reshape(*mask, {-1}))});
   fail(ErrorKind::invalid_argument, name, x.ndim() == 0 ? " is " : " holds ", index(refused, {0}).item(),
        ", but must be ", rule);
 }

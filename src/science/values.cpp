@@ -28,7 +28,8 @@ bool surely(const Tensor& mask) {
 std::vector<double> needed_values(const Tensor& x) {
   const std::optional<Tensor> value = known(x);
   if (!value) {
-    fail(ErrorKind::type_mismatch, "the rule cannot adapt inside jit or vmap, where values are unknown; give a fixed n");
+    fail(ErrorKind::type_mismatch,
+         "the rule cannot adapt inside jit or vmap, where values are unknown; give a fixed n");
   }
   std::vector<double> values(x.size());
   to_host(*value, values.data());

@@ -72,8 +72,8 @@ bool holds(suanzi_tensor x, const int64_t* shape, int rank, const double* values
 }
 
 int main(void) {
-  void (*const tests[])(void) = {test_tensors, test_statuses, test_elementwise, test_operators,
-                                 test_fourier, test_backward, test_derivatives};
+  void (*const tests[])(void) = {test_tensors,  test_statuses,    test_elementwise, test_operators, test_fourier,
+                                 test_backward, test_derivatives, test_science,     test_kinds};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {
     tests[i]();
     destroy_all();

@@ -53,3 +53,5 @@ void test_fourier(void);
 void test_operators(void);
 void test_backward(void);
 void test_derivatives(void);
+void test_science(void);
+void test_kinds(void);

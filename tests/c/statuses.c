@@ -59,7 +59,7 @@ static void invalid_argument(suanzi_tensor x) {
   REFUSED(INVALID_ARGUMENT, "negative", zeros, INTS(-2), SUANZI_FLOAT64, CPU);
   REFUSED(INVALID_ARGUMENT, "overflow", zeros, INTS(INT64_MAX, 4), SUANZI_FLOAT64, CPU);
   REFUSED(INVALID_ARGUMENT, "the length of shape is -1", zeros, ARRAY(2), -1, SUANZI_FLOAT64, CPU);
-  REFUSED(INVALID_ARGUMENT, "dtype is 15", astype, x, SUANZI_COMPLEX128 + 1);
+  REFUSED(INVALID_ARGUMENT, "dtype is 16", astype, x, SUANZI_STRING + 1);
   REFUSED(INVALID_ARGUMENT, "type is 2", to_device, x, ((suanzi_device){SUANZI_GPU + 1, 0}));
   REFUSED(INVALID_ARGUMENT, "mode is 5", pad, x, ARRAY(0, 0), INTS(0, 0), SUANZI_PAD_WRAP + 1, NULL);
   REFUSED(INVALID_ARGUMENT, "alpha", celu, x, 0);

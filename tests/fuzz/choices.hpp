@@ -41,7 +41,8 @@ class Choices {
   // Usually from 0 to 4, and otherwise one that arithmetic may overflow on.
   int64_t integer() {
     if (!rarely()) return below(5);
-    return among<int64_t>({-1, -2, -3, 9, INT32_MAX, int64_t{1} << 32, int64_t{1} << 62, INT64_MAX, INT64_MIN, -INT64_MAX});
+    return among<int64_t>(
+        {-1, -2, -3, 9, INT32_MAX, int64_t{1} << 32, int64_t{1} << 62, INT64_MAX, INT64_MIN, -INT64_MAX});
   }
   // Usually up to four of them.
   std::vector<int64_t> integers() { return integers(rarely() ? below(20) : below(5)); }

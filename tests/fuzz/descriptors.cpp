@@ -48,7 +48,8 @@ class Client {
   // Each has storage of its own, of exactly the size that it is said to have.
   void describe(aclTensor* existing, const std::vector<int64_t>& shape) {
     const aclDataType dtype = type();
-    const std::vector<int64_t> strides = choices_.below(4) == 3 ? choices_.integers(shape.size()) : std::vector<int64_t>();
+    const std::vector<int64_t> strides =
+        choices_.below(4) == 3 ? choices_.integers(shape.size()) : std::vector<int64_t>();
     const int64_t offset = choices_.rarely() ? choices_.integer() : 0;
     const auto format = choices_.rarely() ? static_cast<aclFormat>(choices_.below(50) - 1) : ACL_FORMAT_ND;
     int64_t stored = 1;
@@ -137,7 +138,8 @@ class Client {
       case 8:
         return PLAN(aclnnElu, tensor(), scalar(), scalar(), scalar(), tensor());
       case 9:
-        return PLAN(aclnnEluBackward, tensor(), scalar(), scalar(), scalar(), choices_.below(2) == 0, tensor(), tensor());
+        return PLAN(aclnnEluBackward, tensor(), scalar(), scalar(), scalar(), choices_.below(2) == 0, tensor(),
+                    tensor());
       case 10:
         return PLAN(aclnnReflectionPad1d, tensor(), array(), tensor());
       case 11:

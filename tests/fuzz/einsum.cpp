@@ -58,7 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     int64_t count = 1;
     for (char label : inputs.substr(start, end - start)) {
       if (label == ' ' || (label == '.' && choices.below(2) == 0) || shape.size() == kMaxRank) continue;
-      if (!lengths.contains(label)) work *= static_cast<double>(lengths[label] = choices.among({2, 3, 1, 2, 3, 4, 2, 0}));
+      if (!lengths.contains(label))
+        work *= static_cast<double>(lengths[label] = choices.among({2, 3, 1, 2, 3, 4, 2, 0}));
       shape.push_back(choices.rarely() ? choices.below(3) : lengths[label]);
       if (shape.back() != 1 || !used.contains(label)) used[label] = shape.back();
       count *= shape.back();

@@ -33,7 +33,8 @@ ge::Tensor tensor_from(Choices& choices) {
   std::vector<uint8_t> bytes(std::clamp<int64_t>(desc.GetShape().GetShapeSize(), 0, 64) * element + choices.rarely());
   for (size_t i = 0; i + element <= bytes.size(); i += element) {
     int64_t value = choices.below(desc.GetDataType() == ge::DT_BOOL ? 2 : 3);
-    if (desc.GetDataType() == ge::DT_INT64 && choices.rarely()) value = choices.among({int64_t{-1}, INT64_MAX, INT64_MIN});
+    if (desc.GetDataType() == ge::DT_INT64 && choices.rarely())
+      value = choices.among({int64_t{-1}, INT64_MAX, INT64_MIN});
     std::memcpy(&bytes[i], &value, std::min(element, sizeof value));
   }
   return {desc, bytes};
@@ -126,7 +127,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   ge::Session session({});
   std::vector<ge::Tensor> first, second;
-  if (!succeeded(session.AddGraph(0, graph.SetOutputs(outputs))) || !succeeded(session.RunGraph(0, inputs, first))) return 0;
+  if (!succeeded(session.AddGraph(0, graph.SetOutputs(outputs))) || !succeeded(session.RunGraph(0, inputs, first)))
+    return 0;
   REQUIRE(session.RunGraph(0, inputs, second) == ge::SUCCESS && second.size() == outputs.size());
   for (size_t i = 0; i < first.size(); ++i) {
     const ge::TensorDesc desc = first[i].GetTensorDesc();

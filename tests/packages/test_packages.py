@@ -37,7 +37,10 @@ def prefix_of(python):
 def check_main_job(python):
     values, libraries = run(python, "-c", MAIN_JOB).splitlines()
     assert values == "0.367879 55.0"
-    assert [Path(library).name[:6] for library in sorted(libraries.split(), key=os.path.basename)] == ["libhwy", "libsua"]
+    assert [Path(library).name[:6] for library in sorted(libraries.split(), key=os.path.basename)] == [
+        "libhwy",
+        "libsua",
+    ]
     assert str(ROOT) not in libraries
 
 

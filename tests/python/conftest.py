@@ -17,6 +17,12 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu", help="where the operator tests put their tensors, such as cuda:0")
+    parser.addoption("--on-device", action="store_true", help="leave out the tests that ignore --device")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--on-device"):
+        items[:] = [item for item in items if "device" in item.fixturenames]
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,8 @@ def raises_naming(record, error, cause):
 def test_every_operator_has_a_record():
     queries = {"device_count", "is_complex", "promote", "simd_target", "synchronize", "thread_count", "version"}
     without_values = {"asarray", "empty", "empty_like", "from_dlpack", "stop_gradient", "to_device"}
+    # test_record_kinds.py applies every record to these.
+    without_values |= {"dequantize", "from_int_repr", "quantize", "to_dense"}
     functions = {name for name in sz.__all__ if isbuiltin(getattr(sz, name))}
     functions |= {f"linalg.{name}" for name in sz.linalg.__all__ if name not in functions}
     functions |= {f"fft.{name}" for name in sz.fft.__all__}

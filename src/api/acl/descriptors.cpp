@@ -165,9 +165,8 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
     auto& descriptor = object_of<TensorDescriptor>("tensor", tensor);
     // Made apart, so that running out of memory leaves the old one whole.
     TensorDescriptor fresh{};
-    describe(fresh,
-             {span_of("viewDims", viewDims, viewDimsNum, kMaxRank), dataType, stride, offset, format,
-              span_of("storageDims", storageDims, storageDimsNum, kMaxRank), tensorData});
+    describe(fresh, {span_of("viewDims", viewDims, viewDimsNum, kMaxRank), dataType, stride, offset, format,
+                     span_of("storageDims", storageDims, storageDimsNum, kMaxRank), tensorData});
     descriptor = std::move(fresh);
   });
 }

@@ -94,8 +94,9 @@ bool Pattern::operator==(const Pattern& other) const {
 }
 
 Tensor Pattern::weighted(const Dims& weights, int64_t offset) const {
-  return map(0, count(),
-             [&](const Dims& index) { return std::inner_product(index.begin(), index.end(), weights.begin(), offset); });
+  return map(0, count(), [&](const Dims& index) {
+    return std::inner_product(index.begin(), index.end(), weights.begin(), offset);
+  });
 }
 
 Tensor Pattern::coordinates(int axis) const {

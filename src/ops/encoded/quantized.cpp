@@ -97,7 +97,8 @@ Tensor Quantized::reshape(const Dims& new_shape) const {
     const int64_t length = new_shape[axis], new_after = size / new_before / length;
     if (before % new_before != 0 || after % new_after != 0 || (channels == 1 && length > 1)) continue;
     if (length == channels) return with(new_codes, scale(), axis);
-    const Tensor spread = ir::broadcast(ir::reshape(scale(), {channels, 1}), {before / new_before, channels, after / new_after});
+    const Tensor spread =
+        ir::broadcast(ir::reshape(scale(), {channels, 1}), {before / new_before, channels, after / new_after});
     return with(new_codes, suanzi::reshape(spread, {length}), axis);
   }
   if (channels == 1) return with(new_codes, ir::reshape(scale(), {}), kPerTensor);

@@ -116,7 +116,8 @@ Tensor from_dense(const Tensor& x, Format format) {
     check_format(format, x.shape());
     if (x.is_sparse()) return encoded::sparse_tensor(sparse_of(x).pattern, sparse_of(x).values(), format);
     const Tensor flat = reshape(to_dense(x), {x.size()}), positions = host_indices(nonzero_positions(flat));
-    return encoded::sparse_tensor(encoded::make_pattern(x.shape(), positions), encoded::picked(flat, positions), format);
+    return encoded::sparse_tensor(encoded::make_pattern(x.shape(), positions), encoded::picked(flat, positions),
+                                  format);
   });
 }
 

@@ -24,9 +24,7 @@ struct Product {
 constexpr Product kProducts[] = {{"multiply", 2}, {"divide", 1}, {"scale", 2}, {"logical_and", 2}, {"bitwise_and", 2}};
 
 // Whether x is one number that stays as it is, even if a trace runs again.
-bool is_known_number(const Tensor& x) {
-  return x.ndim() == 0 && !x.is_traced() && (x.is_weak() || !ir::is_tracing());
-}
+bool is_known_number(const Tensor& x) { return x.ndim() == 0 && !x.is_traced() && (x.is_weak() || !ir::is_tracing()); }
 
 bool is_zero(const Tensor& number) { return number.item().as<std::complex<double>>() == 0.0; }
 

@@ -182,7 +182,8 @@ class SparseProduct {
 Tensor sparse_times_sparse(const Tensor& a, const Tensor& b) {
   const Dims shape = product_shape(a, b), batch = broadcast_shapes(batch_of(a), batch_of(b));
   const Tensor left = with_batch(a.ndim() == 1 ? reshape(a, {1, a.size()}) : a, batch);
-  const Tensor right = b.ndim() > 2 ? with_batch(b, batch) : reshape(b, {inner_rows(b), b.ndim() == 1 ? 1 : b.shape()[1]});
+  const Tensor right =
+      b.ndim() > 2 ? with_batch(b, batch) : reshape(b, {inner_rows(b), b.ndim() == 1 ? 1 : b.shape()[1]});
   const Tensor product = SparseProduct(left, right).result(shape);
   return shape.empty() ? to_dense(product) : product;
 }

@@ -75,9 +75,9 @@ class Strings final : public Encoding {
   }
   uint64_t hash() const override {
     return table->hash.get([&] {
-      return std::accumulate(table->texts.begin(), table->texts.end(), uint64_t{1}, [](uint64_t hash, const auto& text) {
-        return hash_with(hash, std::hash<std::string>()(text));
-      });
+      return std::accumulate(
+          table->texts.begin(), table->texts.end(), uint64_t{1},
+          [](uint64_t hash, const auto& text) { return hash_with(hash, std::hash<std::string>()(text)); });
     });
   }
   Tensor decoded() const override { refuse_encoded(with(places())); }

@@ -31,7 +31,8 @@ TEST(Transforms, ComposeInAnyOrder) {
 TEST(Transforms, TakeSeveralArgumentsAndAuxiliaryResults) {
   const Function f = [](const Tensors& x) { return Results({x[0] * x[1]}, {x[0] + x[1]}); };
   const Derivatives all = value_and_grad(f, {2.0, 5.0});
-  EXPECT_EQ(values_of(stack(Tensors{all.values[0], all.derivatives[0], all.derivatives[1], all.aux[0]})), (Values{10, 5, 2, 7}));
+  EXPECT_EQ(values_of(stack(Tensors{all.values[0], all.derivatives[0], all.derivatives[1], all.aux[0]})),
+            (Values{10, 5, 2, 7}));
   EXPECT_EQ(values_of(jvp(f, {2.0, 5.0}, {1.0, 10.0}).derivatives[0]), Values{25});
   EXPECT_EQ(values_of(stack(vjp(f, {2.0, 5.0}).apply({3.0}))), (Values{15, 6}));
 }

@@ -114,13 +114,13 @@ bool FailingAllocation::has_happened() const { return made > first_to_fail; }
 using std::align_val_t, std::nothrow_t;
 using suanzi::test::give_back, suanzi::test::take, suanzi::test::take_or_throw;
 
-#define REPLACE(operator_new, operator_delete)                                                                     \
-  void* operator_new(size_t bytes) { return take_or_throw(bytes, 16); }                                            \
-  void* operator_new(size_t bytes, align_val_t by) { return take_or_throw(bytes, static_cast<size_t>(by)); }       \
-  void* operator_new(size_t bytes, const nothrow_t&) noexcept { return take(bytes, 16); }                          \
-  void operator_delete(void* block) noexcept { give_back(block); }                                                 \
-  void operator_delete(void* block, size_t) noexcept { give_back(block); }                                         \
-  void operator_delete(void* block, align_val_t) noexcept { give_back(block); }                                    \
+#define REPLACE(operator_new, operator_delete)                                                               \
+  void* operator_new(size_t bytes) { return take_or_throw(bytes, 16); }                                      \
+  void* operator_new(size_t bytes, align_val_t by) { return take_or_throw(bytes, static_cast<size_t>(by)); } \
+  void* operator_new(size_t bytes, const nothrow_t&) noexcept { return take(bytes, 16); }                    \
+  void operator_delete(void* block) noexcept { give_back(block); }                                           \
+  void operator_delete(void* block, size_t) noexcept { give_back(block); }                                   \
+  void operator_delete(void* block, align_val_t) noexcept { give_back(block); }                              \
   void operator_delete(void* block, size_t, align_val_t) noexcept { give_back(block); }
 REPLACE(operator new, operator delete)
 REPLACE(operator new[], operator delete[])

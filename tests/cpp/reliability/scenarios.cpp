@@ -75,6 +75,25 @@ uint64_t fourier(int64_t size) {
   return digest_of_all({fft::fft2(x), fft::irfft(fft::rfft(x))});
 }
 
+uint64_t matrices(int64_t size) {
+  const Tensor small = sample({size, 3, 3}), large = sample({50, 50});
+  return digest_of_all({linalg::eig(small).vectors, linalg::inv(small), linalg::solve(large, sample({50, size}))});
+}
+
+uint64_t calculus(int64_t size) {
+  const UnaryFunction f = [](const Tensor& x) { return sin(x); };
+  return digest_of_all({integrate::gauss(f, {{0, 1}}, 5).value, integrate::monte_carlo(f, {{0, 1}}, size + 1).value,
+                        fractional::integral_sampled(sample({size}), 0.5, 1)});
+}
+
+uint64_t other_kinds(int64_t size) {
+  const Tensor x = sample({size, 5}), a = sparse::from_dense(relu(x));
+  const Tensor texts =
+      from_strings(std::array<std::string_view, 2>{"a", "a text too long to lie in a std::string"}, {2});
+  return digest_of_all({matmul(matrix_transpose(a), x), to_dense(matmul(matrix_transpose(a), a + a)),
+                        tanh(quantize(x, {QType::asym_int8})), equal(texts, flip(texts))});
+}
+
 // The gradient, in its weights, of a network's squared derivative at many points.
 uint64_t training_step(int64_t size) {
   const Tensor points = sample({size, 1});
@@ -94,7 +113,8 @@ uint64_t through_aclnn(int64_t size) {
   };
   const Tensor x = sample({size, 4}, DType::float16), y = sample({size, 7}, DType::float16);
   const auto self = describe(x), gradient = describe(x);
-  check(aclInitTensor(gradient.get(), y.shape().begin(), 2, ACL_FLOAT16, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, y.data()));
+  check(aclInitTensor(gradient.get(), y.shape().begin(), 2, ACL_FLOAT16, nullptr, 0, ACL_FORMAT_ND, nullptr, 0,
+                      y.data()));
   const auto padding = owned(aclCreateIntArray(std::array<int64_t, 2>{1, 2}.data(), 2), aclDestroyIntArray);
   uint64_t bytes = 0;
   aclOpExecutor* planned = nullptr;
@@ -130,7 +150,8 @@ uint64_t through_c(int64_t size) {
   const auto jacobian = owned(handle, suanzi_derivative_destroy);
   const suanzi_subscript row{SUANZI_SUBSCRIPT_INTEGER, 1};
   std::vector<double> values(size);
-  check(suanzi_read(made(suanzi_derivative_index, handle, &row, 1).get(), nullptr, size * sizeof(double), values.data()));
+  check(
+      suanzi_read(made(suanzi_derivative_index, handle, &row, 1).get(), nullptr, size * sizeof(double), values.data()));
   return digest_of_bytes(values.data(), size * sizeof(double));
 }
 
@@ -142,7 +163,8 @@ uint64_t through_ge(int64_t size) {
   };
   const ge::op::Data x("x");
   const auto widths = ge::op::Const().set_attr_value(tensor_of(arange(1, 3), ge::DT_INT64));
-  const auto y = ge::op::PadV3().set_input_x(ge::op::Power().set_input_x(x).set_attr_power(4)).set_input_paddings(widths);
+  const auto y =
+      ge::op::PadV3().set_input_x(ge::op::Power().set_input_x(x).set_attr_power(4)).set_input_paddings(widths);
   ge::Session session({});
   require(session.AddGraph(0, ge::Graph().SetInputs({x}).SetOutputs({y})) == ge::SUCCESS);
   std::vector<ge::Tensor> outputs;
@@ -157,7 +179,7 @@ const std::vector<Scenario>& scenarios() {
 #define NAMED(function) {#function, function}
   static const std::vector<Scenario> all = {
       NAMED(elementwise), NAMED(reductions), NAMED(moves), NAMED(indexing), NAMED(products), NAMED(fourier),
-      NAMED(training_step),
+      NAMED(matrices), NAMED(calculus), NAMED(other_kinds), NAMED(training_step),
       NAMED(through_aclnn), NAMED(through_c), NAMED(through_ge)};
 #undef NAMED
   // clang-format on
