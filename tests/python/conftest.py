@@ -33,3 +33,13 @@ def device(request):
 @pytest.fixture
 def rng(request):
     return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """Moved after it is installed, as nothing in it may hold its own path."""
+    from support.clients import CMAKE, ROOT, run
+
+    folder = tmp_path_factory.mktemp("install")
+    run(CMAKE, "--install", ROOT / "build/release", "--prefix", folder / "first", "--component", "library")
+    return (folder / "first").rename(folder / "moved")

@@ -4,17 +4,11 @@ import ctypes
 import os
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support.clients import CMAKE, LANGUAGES, ROOT, STRICT, build, run
 
-ROOT = Path(__file__).resolve().parents[2]
-CMAKE = Path(sys.executable).with_name("cmake")
-STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
-LANGUAGES = {"c": ["cc", "-x", "c", "-std=c11"], "c++": ["c++", "-x", "c++", "-std=c++11"]}
-ACL_LIBRARIES = ["ascendcl", "nnopbase", "opapi", "acl_op_compiler"]
 
 # Valid as C and as C++.
 CLIENT = r"""
@@ -81,27 +75,6 @@ int main() {
   std::cout << " " << ge::GEGetErrorMsg();
 }
 """
-
-
-def run(*command, stdin=None, **variables):
-    environment = {"PATH": os.defpath} | {name: str(value) for name, value in variables.items()}
-    done = subprocess.run(command, input=stdin, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """Moved after it is installed, as nothing in it may hold its own path."""
-    folder = tmp_path_factory.mktemp("install")
-    run(CMAKE, "--install", ROOT / "build/release", "--prefix", folder / "first", "--component", "library")
-    return (folder / "first").rename(folder / "moved")
-
-
-def build(prefix, folder, language, source, libraries=ACL_LIBRARIES, options=()):
-    flags = [f"-I{prefix}/include", f"-L{prefix}/lib64", f"-Wl,-rpath,{prefix}/lib64", *(f"-l{x}" for x in libraries)]
-    run(*LANGUAGES[language], *STRICT, *options, "-", "-o", folder / "client", *flags, stdin=source)
-    return folder / "client"
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

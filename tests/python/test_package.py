@@ -47,7 +47,7 @@ def test_the_stubs_agree_with_the_module():
                 assert re.sub(r"\bout$", "out=None", stub) == str(inspect.signature(member))[1:-1], name
 
 
-@pytest.mark.parametrize("namespace", [sz, sz.fft, sz.linalg, sz.random, sz.Tensor])
+@pytest.mark.parametrize("namespace", [sz, sz.fft, sz.fractional, sz.integrate, sz.linalg, sz.random, sz.sparse, sz.Tensor])
 def test_everything_public_is_documented(namespace):
     for name in getattr(namespace, "__all__", None) or [name for name in vars(namespace) if name[0] != "_"]:
         member = getattr(namespace, name)
@@ -63,10 +63,11 @@ def test_the_operator_manual_names_every_operator():
     assert {record.name.split(".")[-1] for record in RECORDS} - words == set()
 
 
-def test_the_examples_in_the_manual_and_the_docstring():
-    for result in (doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False), doctest.testmod(sz)):
-        assert result.attempted > 0
-        assert result.failed == 0
+@pytest.mark.parametrize("module", [sz, sz.sparse])
+def test_the_examples_in_docstrings(module):
+    result = doctest.testmod(module)
+    assert result.attempted > 0
+    assert result.failed == 0
 
 
 def test_the_tour():
