@@ -61,7 +61,8 @@ def adaptive_gauss(seed: int) -> Iterator[Workload]:
             peer = f"cubature(f, [0] * {dimensions}, [1] * {dimensions}, rtol={rtol}).estimate"
             code = {
                 OURS: f"xp.integrate.gauss(f, [(0, 1)] * {dimensions}, rtol={rtol}).value",
-                "scipy": "xp.integrate." + (peer if dimensions > 1 else f"quad(of_number, 0, 1, epsabs=0, epsrel={rtol})[0]"),
+                "scipy": "xp.integrate."
+                + (peer if dimensions > 1 else f"quad(of_number, 0, 1, epsabs=0, epsrel={rtol})[0]"),
             }
             setup = INTEGRAND.format(*formulas, seed=seed, dimensions=dimensions)
             yield Workload(f"gauss/{family}/{dimensions}d", {}, code, Target(2), setup=setup, tolerance=10 * rtol)

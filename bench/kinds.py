@@ -10,7 +10,8 @@ def matrix(seed):
     rng = np.random.default_rng(seed)
     rows = np.arange({n}).repeat({each})
     columns = {columns}
-    a = scipy.sparse.csr_array((1 + rng.random(rows.size, np.float32), (rows.astype("i4"), columns.astype("i4"))), ({n}, {n}))
+    entries = 1 + rng.random(rows.size, np.float32), (rows.astype("i4"), columns.astype("i4"))
+    a = scipy.sparse.csr_array(entries, ({n}, {n}))
     if xp.__name__ == "torch":
         return xp.sparse_csr_tensor(a.indptr, a.indices, a.data, a.shape, check_invariants=False)
     return xp.asarray(a) if xp.__name__ == "suanzi" else a

@@ -33,7 +33,8 @@ def from_texts(source: Any) -> Tensor | None:
     # NumPy's own text arrays would drop a trailing NUL, and turn numbers into text.
     items = np.array(source, dtype=object)
     texts = items.ravel().tolist()
-    are_texts = all(isinstance(text, str) for text in texts) and (texts or getattr(source, "dtype", None) != object)
+    has_objects = getattr(source, "dtype", None) == np.dtype(object)
+    are_texts = all(isinstance(text, str) for text in texts) and (texts or not has_objects)
     return _from_strings(texts, items.shape, None) if are_texts else None
 
 

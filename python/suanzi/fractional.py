@@ -1,4 +1,4 @@
-"""Derivatives and integrals of fractional order, of functions and of samples. They have derivatives in the order too."""
+"""Derivatives and integrals of fractional order, of functions and of samples. The order may be traced too."""
 
 from suanzi._core import derivative, derivative_sampled, integral, integral_sampled
 

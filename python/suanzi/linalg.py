@@ -17,7 +17,7 @@ class EigResult(NamedTuple):
 def eig(a: ArrayLike) -> EigResult:
     """The eigenvalues and right eigenvectors of square matrices, both complex.
 
-    Values ascend by real part, then by imaginary part. Column j belongs to value j. It has norm 1, and its largest entry
-    is real and positive. Derivatives hold where the values are distinct.
+    Values ascend by real part, then by imaginary part. Column j belongs to value j. It has norm 1, and its largest
+    entry is real and positive. Derivatives hold where the values are distinct.
     """
     return EigResult(*_core.eig(a))

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 import torch
+from torch.utils.dlpack import from_dlpack
 
 from suanzi import _core, tree
 from suanzi._derivatives import jvp, vjp
@@ -117,13 +118,13 @@ def _saved(ctx: Any) -> list[Any]:
     return [other if tensor is None else tensor for tensor, other in zip(ctx.saved_tensors, ctx.others, strict=True)]
 
 
-class _Function(torch.autograd.Function):  # type: ignore[misc]
+class _Function(torch.autograd.Function):
     """Each derivative is this same function on another program, so it can be differentiated in turn."""
 
     @staticmethod
     def forward(call: _Call, *leaves: Any) -> tuple[torch.Tensor, ...]:
         values, call.results = flatten(call.evaluate(call.program, *map(_shared, leaves)))
-        return tuple(torch.from_dlpack(value) for value in values)
+        return tuple(from_dlpack(value) for value in values)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Sequence[torch.Tensor]) -> None:
@@ -179,9 +180,8 @@ def wrap(fun: Function) -> Function:
 
         leaves, structure = flatten((args, kwargs))
         places = [i for i, leaf in enumerate(leaves) if isinstance(leaf, torch.Tensor)]
-        return _Call(_evaluate, _Recorded(of_chosen(of_leaves, leaves, {}, places), len(places))), [
-            leaves[i] for i in places
-        ]
+        program = _Recorded(of_chosen(of_leaves, leaves, {}, places), len(places))
+        return _Call(_evaluate, program), [leaves[i] for i in places]
 
     @wraps(fun, updated=())
     def wrapped(*args: Any, **kwargs: Any) -> Tree:

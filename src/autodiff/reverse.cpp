@@ -163,7 +163,7 @@ class Adjoint {
     const bool adds = node_.primitive == Primitive::scatter_add;
     if (position == 0)
       return adds ? cotangent_ : ir::scatter(cotangent_, axis, indices, zero_of(node_.dtype, update_shape), false);
-    const Tensor picked = ir::gather(cotangent_, axis, indices);
+    Tensor picked = ir::gather(cotangent_, axis, indices);
     if (adds) return picked;
     // Of the updates that go to one element, only the one that stays there counts.
     const Tensor names = ir::iota(update_shape);

@@ -65,7 +65,7 @@ void gemm_in_parts(Flag a_form, Flag b_form, Int m, Int n, Int k, const T* alpha
   const auto gemm = SUANZI_FORTRAN(__real_, gemm_);
   const bool by_rows = *m > *n;
   const int length = std::max(*m, *n);
-  const double worthwhile = std::min<double>(1.0 * *m * *n * *k / kLeastProducts, length / kLeastLength);
+  const double worthwhile = std::min<double>(1.0 * *m * *n * *k / kLeastProducts, 1.0 * length / kLeastLength);
   const int parts = worthwhile < 2 ? 1 : std::min<int>(worthwhile, kMostParts) / 2 * 2;
   const auto start = [&](int64_t part) { return part == parts ? length : length * part / parts / 8 * 8; };
   for_each_task(parts, [&](int64_t part) {

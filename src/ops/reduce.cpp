@@ -175,7 +175,7 @@ Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optiona
     const auto [terms, result] = summand(x.ndim() == 0 ? reshape(x, {1}) : x, dtype);
     require_kinds("dtype", result, kNumber);
     const int normal = normal_axis(axis.value_or(0), terms.ndim());
-    const Tensor sums = ir::cast(ir::cumulative_sum(terms, normal), result);
+    Tensor sums = ir::cast(ir::cumulative_sum(terms, normal), result);
     if (!include_initial) return sums;
     Dims shape = sums.shape();
     shape[normal] = 1;

@@ -205,7 +205,7 @@ class Scheduler {
     MatmulKernel kernel = lower_matmul(node, graph_[a].shape.back(), memory_of(a), memory_of(b), out);
     kernel.accumulates = node.operands.size() > 2;
     if (kernel.accumulates) store(node.operands[2], out);
-    emit(std::move(kernel));
+    emit(kernel);
   }
 
   void emit_routine(const Node& node, const Access& out) {

@@ -208,7 +208,7 @@ class Search {
       }
     }
     const Tensor moves_all = from_host(is_singular.data(), DType::boolean, {2, box_.dimensions()}, box_.device());
-    const Tensor values = sum(rule_.differentiable(plain, moves_all), 1);
+    Tensor values = sum(rule_.differentiable(plain, moves_all), 1);
     if (rungs.empty()) return values;
     const Dims runs{f_.components(), std::ssize(rungs) / kRungs, kRungs};
     return values + sum(tails_after(reshape(rule_.differentiable(rungs, moves_all), runs)), {1, 2});

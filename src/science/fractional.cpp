@@ -175,7 +175,7 @@ class Quadrature {
   Tensor integrand(const Jet& jet, const Tensor& offset) const {
     if (kind_ == Operator::integral) return jet.value;
     if (kind_ == Operator::caputo) return by_steps(steps_, alpha_, jet.first, jet.second);
-    const Tensor once = beta_ * jet.value + offset * jet.first;
+    Tensor once = beta_ * jet.value + offset * jet.first;
     if (steps_ == Steps::one) return once;
     const Tensor twice = (beta_ - 1) * once + offset * ((beta_ + 1) * jet.first + offset * jet.second);
     return by_steps(steps_, alpha_, once, twice);

@@ -61,20 +61,20 @@ class SobolSequences {
   std::vector<uint64_t> origins_, directions_;
 };
 
-const Bounds& checked(const Bounds& bounds, int64_t n, Sampling method) {
+Box checked_box(const Bounds& bounds, int64_t n, Sampling method) {
   if (n < 2 || n > kMaxMonteCarloPoints) fail(ErrorKind::invalid_argument, "n is ", n, ", but must be 2 to 2^44");
   const int64_t most = method == Sampling::sobol ? random::kMaxSobolDimensions : kMostPlainDimensions;
   if (std::ssize(bounds) > most) {
     fail(ErrorKind::invalid_argument, "there are ", bounds.size(), " dimensions, but this method takes ", most,
          " at most");
   }
-  return bounds;
+  return Box(bounds);
 }
 
 class MonteCarlo {
  public:
   MonteCarlo(const UnaryFunction& f, const Bounds& bounds, int64_t n, random::Seed seed, Sampling method)
-      : box_(checked(bounds, n, method)),
+      : box_(checked_box(bounds, n, method)),
         f_(f, box_),
         n_(n),
         seed_(seed),

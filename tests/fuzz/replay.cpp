@@ -15,7 +15,7 @@ int main(int count, char** arguments) {
     std::printf("%s\n", file.path().c_str());
     LLVMFuzzerTestOneInput(bytes.data(), bytes.size());
   }
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
+  std::mt19937 random(1);
   for (int run = 0; run < 5000; ++run) {
     std::vector<uint8_t> bytes(random() % 200);
     for (uint8_t& byte : bytes) byte = random();

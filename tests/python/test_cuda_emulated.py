@@ -1,4 +1,4 @@
-"""The CUDA back end without a GPU. NVRTC compiles each kernel for sm_90, and tests/cpp/cuda/emulator runs its source."""
+"""The CUDA back end without a GPU. NVRTC compiles each kernel for sm_90, and an emulator runs its source."""
 
 import os
 from pathlib import Path

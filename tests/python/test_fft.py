@@ -137,7 +137,7 @@ def test_edge_cases():
     assert sz.fft.fftn(np.ones((2,) * 16)).real.sum().item() == 2**16
     with pytest.raises(ValueError, match="irfft: axis 0 has length 1"):
         sz.fft.irfft([1.0])
-    with pytest.raises(ValueError, match="rfftn: .*one axis"):
+    with pytest.raises(ValueError, match=r"rfftn: .*one axis"):
         sz.fft.rfftn(1.0)
     with pytest.raises(MemoryError):
         sz.fft.fft([1.0], 2**44 + 7)

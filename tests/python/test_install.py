@@ -9,7 +9,6 @@ import sys
 import pytest
 from support.clients import CMAKE, LANGUAGES, ROOT, STRICT, build, run
 
-
 # Valid as C and as C++.
 CLIENT = r"""
 #include <stdio.h>

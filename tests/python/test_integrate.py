@@ -118,7 +118,8 @@ def test_points_depend_on_the_seed_and_their_index_alone(method):
 def test_threads_and_executors_leave_the_bits_alone(method):
     source = f"""
         import suanzi as sz
-        print(*(float(x).hex() for x in sz.integrate.monte_carlo(sz.sin, [(0, 1)], 1_000_003, 5, {method!r}) for x in x))
+        found = sz.integrate.monte_carlo(sz.sin, [(0, 1)], 1_000_003, 5, {method!r})
+        print(*(float(part[0]).hex() for part in found))
     """
     with ThreadPoolExecutor(3) as pool:
         shared = monte_carlo(sz.sin, [(0, 1)], 1_000_003, 5, method, pool)

@@ -47,7 +47,9 @@ def test_the_stubs_agree_with_the_module():
                 assert re.sub(r"\bout$", "out=None", stub) == str(inspect.signature(member))[1:-1], name
 
 
-@pytest.mark.parametrize("namespace", [sz, sz.fft, sz.fractional, sz.integrate, sz.linalg, sz.random, sz.sparse, sz.Tensor])
+@pytest.mark.parametrize(
+    "namespace", [sz, sz.fft, sz.fractional, sz.integrate, sz.linalg, sz.random, sz.sparse, sz.Tensor]
+)
 def test_everything_public_is_documented(namespace):
     for name in getattr(namespace, "__all__", None) or [name for name in vars(namespace) if name[0] != "_"]:
         member = getattr(namespace, name)

@@ -26,7 +26,7 @@ void require_dtype(std::string_view input, const Tensor& x, std::initializer_lis
 }
 
 Formula bind_const(Attributes attributes, Device device) {
-  const Tensor value = to_device(copy(view_of(value_as<ge::Tensor>(attributes[0]))), device);
+  Tensor value = to_device(copy(view_of(value_as<ge::Tensor>(attributes[0]))), device);
   return [value](Inputs) { return value; };
 }
 

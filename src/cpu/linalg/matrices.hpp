@@ -20,14 +20,15 @@ std::unique_ptr<Executable> make_solve(const RoutineKernel& kernel);
 // Calls `make` with a T.
 template <class Make>
 std::unique_ptr<Executable> for_dtype(DType dtype, const Make& make) {
-  if (kind_of(dtype) != Kind::complex) return dtype == DType::float32 ? make(float()) : make(double());
+  if (dtype == DType::float32) return make(float());
+  if (dtype == DType::float64) return make(double());
   return dtype == DType::complex64 ? make(std::complex<float>()) : make(std::complex<double>());
 }
 
 template <class T>
 using Real = typename lapack::Routines<T>::Real;
 template <class T>
-inline constexpr int kParts = sizeof(T) / sizeof(Real<T>);
+inline constexpr int kParts = std::is_same_v<T, Real<T>> ? 1 : 2;
 inline constexpr int kMostLanes = 16;
 
 inline Dims batch_of(const Dims& dims) { return dims.range(0, dims.size() - 2); }

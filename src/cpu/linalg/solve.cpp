@@ -94,7 +94,8 @@ class InLanes final : public Method<T> {
           jobs[count] = {{system.a, system.b.from_column(from), system.x.from_column(from)},
                          static_cast<int>(column - from),
                          position};
-          if ((column += width_) < k_) continue;
+          column += width_;
+          if (column < k_) continue;
           column = 0;
           ++position;
           walk.next();

@@ -11,7 +11,7 @@
 namespace suanzi {
 
 Tensor Call::run_encoded(Inputs inputs, Body body) const {
-  if (const Tensor result = shortcut_ ? (*shortcut_)() : Tensor(); result.defined()) {
+  if (Tensor result = shortcut_ ? (*shortcut_)() : Tensor(); result.defined()) {
     if (out_ == nullptr || result.state() == out_->state()) return result;
     return Call(name_).into(*out_).run([](const Tensor& same) { return same; }, result);
   }

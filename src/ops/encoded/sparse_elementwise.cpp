@@ -89,7 +89,7 @@ Tensor values_at(const Tensor& x, const Pattern& pattern) {
     const Tensor padded = concat(std::array{sparse.values(), zeros({1}, x.dtype(), x.device())});
     return picked(padded, places_of(pattern.keys(), sparse.pattern->keys()));
   }
-  const Tensor dense = x.is_sparse() ? to_dense(x) : x;
+  Tensor dense = x.is_sparse() ? to_dense(x) : x;
   if (x.ndim() == 0) return dense;
   std::vector<Index> indices;
   for (int axis = 0; axis < x.ndim(); ++axis) {

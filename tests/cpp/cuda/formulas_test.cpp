@@ -11,7 +11,7 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kSpecial[] = {0.0,   -0.0,  1,       -1,    2,      -2,     0.5,       3,          -2.5,
                                65520, 1e-40, -1e-310, 3e38,  -1e308, 0x1p31, -0x1p63,   0x1p64,     88.9,
-                               -104,  710,   1e22,    255.5, -128.5, 7,      kInfinity, -kInfinity, std::nan("")};
+                               -104,  710,   1e22,    255.5, -128.5, 7,      kInfinity, -kInfinity, NAN};
 constexpr int64_t kSpecialCount = std::size(kSpecial), kPairs = kSpecialCount * kSpecialCount;
 
 // A row for operand number `operand`: pairs of special values, then moderate numbers, then random bits.

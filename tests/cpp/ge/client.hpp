@@ -27,7 +27,7 @@ inline op::Const constant(const Tensor& value) { return op::Const().set_attr_val
 template <class T = float>
 std::vector<T> values_of(const Tensor& x) {
   const auto* first = reinterpret_cast<const T*>(x.GetData());
-  return {first, first + x.GetSize() / sizeof(T)};
+  return {first, reinterpret_cast<const T*>(x.GetData() + x.GetSize())};
 }
 inline std::vector<int64_t> shape_of(const Tensor& x) { return x.GetTensorDesc().GetShape().GetDims(); }
 

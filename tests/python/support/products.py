@@ -27,6 +27,7 @@ def digest_under(expressions, **variables):
         import hashlib, numpy as np, suanzi as sz
         rng = np.random.default_rng(0)
         def floats(*shape): return rng.random(shape, np.float32)
-        print(hashlib.sha256(b"".join(np.asarray(result).tobytes() for result in [{" ".join(expressions.split())}])).hexdigest())
+        results = [{" ".join(expressions.split())}]
+        print(hashlib.sha256(b"".join(np.asarray(result).tobytes() for result in results)).hexdigest())
     """
     return run_script(script, **variables)

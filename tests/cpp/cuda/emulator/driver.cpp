@@ -32,8 +32,8 @@ size_t whole_pages(size_t bytes) { return (bytes + getpagesize() - 1) / getpages
 
 bool is_on_device(CUdeviceptr address) {
   const std::lock_guard lock(state.mutex);
-  auto after = state.blocks.upper_bound(address);
-  return after != state.blocks.begin() && (--after, address < after->first + after->second);
+  const auto after = state.blocks.upper_bound(address);
+  return after != state.blocks.begin() && address < std::prev(after)->first + std::prev(after)->second;
 }
 
 template <class T, class Value>
