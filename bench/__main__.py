@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-import shlex
+import statistics
 from pathlib import Path
 
 from bench import calculus, derivatives, fourier, kinds, linalg, operators, targets
@@ -27,8 +27,6 @@ def parse_arguments() -> argparse.Namespace:
     add("--milliseconds", type=float, default=10, help="time spent on a row in each turn (default %(default)s)")
     add("--seed", type=int, default=0, help="draws the values, and the sweep's odd sizes")
     add("--record", type=Path, help="a JSON file of times to update, which also supplies those of peers left out")
-    add("--setup-guard", default="", help="a wrapper to hold while starting and compiling, such as 'flock -s FILE'")
-    add("--timing-guard", default="", help="a wrapper to hold while timing, such as 'flock FILE'")
     return parser.parse_args()
 
 
@@ -36,14 +34,17 @@ def figure(microseconds: float) -> str:
     return f"{microseconds:,.0f}" if microseconds >= 100 else f"{microseconds:.3g}"
 
 
+def fastest_peer(workload: Workload, times: dict[str, float]) -> str | None:
+    return min((name for name in times if name in workload.code and name != OURS), key=times.__getitem__, default=None)
+
+
 def report(workload: Workload, times: dict[str, float]) -> bool:
     """Prints a row, and says whether it misses its target."""
     ours, limit, target = times[OURS], times.get(LIMIT), workload.target
-    peers = {name: time for name, time in times.items() if name in workload.code and name != OURS}
-    fastest = min(peers, key=peers.__getitem__, default=None)
-    beside_peer = (figure(peers[fastest]), fastest, f"{peers[fastest] / ours:.2f}") if fastest else ("", "", "")
+    fastest = fastest_peer(workload, times)
+    beside_peer = (figure(times[fastest]), fastest, f"{times[fastest] / ours:.2f}") if fastest else ("", "", "")
     beside_limit = (figure(limit), f"{ours / limit:.2f}") if limit else ("", "")
-    misses = bool((fastest and peers[fastest] / ours < target.speedup) or (limit and ours / limit > target.of_limit))
+    misses = bool((fastest and times[fastest] / ours < target.speedup) or (limit and ours / limit > target.of_limit))
     verdict = "MISSED" if misses else "yes" if str(target) and (fastest or not target.speedup) else ""
     print(ROW.format(workload.name, figure(ours), *beside_peer, *beside_limit, str(target), verdict), flush=True)
     return misses
@@ -63,8 +64,6 @@ def main() -> None:
         rounds=arguments.rounds,
         seconds=arguments.milliseconds / 1000,
         seed=arguments.seed,
-        setup_guard=shlex.split(arguments.setup_guard),
-        timing_guard=shlex.split(arguments.timing_guard),
     )
     record: Times = json.loads(arguments.record.read_text()) if arguments.record and arguments.record.exists() else {}
     print(ROW.format(*HEADINGS), ROW.format(*["---"] * len(HEADINGS)), sep="\n")
@@ -75,6 +74,11 @@ def main() -> None:
         if arguments.record:
             arguments.record.write_text(json.dumps(record))
     print(f"\n{missed} of {len(rows)} rows miss their targets.")
+    speedups = [
+        record[row.name][peer] / record[row.name][OURS] for row in rows if (peer := fastest_peer(row, record[row.name]))
+    ]
+    if speedups:
+        print(f"The geometric mean of the speedups is {statistics.geometric_mean(speedups):.2f}.")
     print("Versions:", ", ".join(f"{name} {version}" for name, version in settings.versions.items()))
 
 

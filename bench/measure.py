@@ -4,7 +4,7 @@ import statistics
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,21 +27,7 @@ class Settings:
     rounds: int
     seconds: float
     seed: int
-    setup_guard: list[str]
-    timing_guard: list[str]
     versions: dict[str, str] = field(default_factory=dict)
-
-
-@contextmanager
-def guarded(command: list[str]) -> Iterator[None]:
-    """Runs the block while `command` is running its own arguments, as a wrapper such as `flock FILE` does."""
-    with subprocess.Popen([*command, "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as holder:
-        assert holder.stdin and holder.stdout
-        holder.stdin.write(b"\n")
-        holder.stdout.readline()
-        yield
-        if holder.poll() is not None:
-            raise RuntimeError(f"{command} ended before the work that it guards")
 
 
 def batches(workloads: list[Workload]) -> Iterator[list[Workload]]:
@@ -74,12 +60,11 @@ def time_natively(requests: dict[str, str], seconds: float) -> dict[str, float]:
     return {name: times[request] for name, request in requests.items()}
 
 
-def prepare(batch: list[Workload], workers: dict[str, Worker], settings: Settings) -> None:
-    with guarded(settings.setup_guard):
-        outcomes = {
-            library: worker.call("prepare", [each for each in batch if library in each.code])
-            for library, worker in workers.items()
-        }
+def prepare(batch: list[Workload], workers: dict[str, Worker]) -> None:
+    outcomes = {
+        library: worker.call("prepare", [each for each in batch if library in each.code])
+        for library, worker in workers.items()
+    }
     ours = outcomes.pop(OURS)
     for workload in batch:
         for peer, theirs in outcomes.items():
@@ -92,18 +77,17 @@ def time_rounds(batch: list[Workload], workers: dict[str, Worker], settings: Set
     natives = {each.name: each.native for each in batch if each.native}
     samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     turns = [*workers, LIMIT]
-    with guarded(settings.timing_guard):
-        for _ in range(settings.rounds):
-            for turn in turns:
-                if turn == LIMIT:
-                    times = time_natively(limits, settings.seconds)
-                else:
-                    times = workers[turn].call("time", settings.seconds)
-                if turn == OURS:
-                    times |= time_natively(natives, settings.seconds)
-                for name, time in times.items():
-                    samples[name][turn].append(time)
-            turns.reverse()
+    for _ in range(settings.rounds):
+        for turn in turns:
+            if turn == LIMIT:
+                times = time_natively(limits, settings.seconds)
+            else:
+                times = workers[turn].call("time", settings.seconds)
+            if turn == OURS:
+                times |= time_natively(natives, settings.seconds)
+            for name, time in times.items():
+                samples[name][turn].append(time)
+        turns.reverse()
     return {name: {turn: statistics.median(each) for turn, each in row.items()} for name, row in samples.items()}
 
 
@@ -111,12 +95,11 @@ def measure(workloads: list[Workload], settings: Settings) -> Iterator[tuple[Wor
     """Each workload with its times. Fills in the settings' versions."""
     with ExitStack() as stack:
         workers = {}
-        with guarded(settings.setup_guard):
-            for library in settings.libraries:
-                if any(library in workload.code for workload in workloads):
-                    workers[library] = stack.enter_context(closing(Worker(library, settings.seed)))
-                    settings.versions[library] = workers[library].call("version")
+        for library in settings.libraries:
+            if any(library in workload.code for workload in workloads):
+                workers[library] = stack.enter_context(closing(Worker(library, settings.seed)))
+                settings.versions[library] = workers[library].call("version")
         for batch in batches(workloads):
-            prepare(batch, workers, settings)
+            prepare(batch, workers)
             times = time_rounds(batch, workers, settings)
             yield from ((workload, times[workload.name]) for workload in batch)

@@ -1,4 +1,4 @@
-"""Every operator beside NumPy and PyTorch, at about 1K and 1M elements, with odd sizes and awkward layouts."""
+"""Every operator beside NumPy and PyTorch, from 10 to 30M elements, with odd sizes and awkward layouts."""
 
 import random
 from collections.abc import Iterator
@@ -26,10 +26,12 @@ def elementwise(matrix: Array) -> Iterator[Row]:
 
     for dtypes, names, arguments in (
         (FLOATS, UNARY, "x"),
+        (("float16", "bfloat16"), "negative sqrt exp log sin tanh abs", "x"),
+        (("int8", "int16", "int32", "int64"), "negative square abs sign", "x"),
         (("complex64", "complex128"), COMPLEX_UNARY, "x"),
         (FLOATS, BINARY, "x, y"),
-        (("int32", "int64", "uint8"), INTEGER_BINARY, "x, y"),
-        (("float16", "complex64", "complex128"), "add multiply divide", "x, y"),
+        (("int16", "int32", "int64", "uint8"), INTEGER_BINARY, "x, y"),
+        (("float16", "bfloat16", "complex64", "complex128"), "add multiply divide", "x, y"),
     ):
         for dtype in dtypes:
             for name in names.split():
@@ -77,7 +79,7 @@ def layouts(rows: int, columns: int) -> dict[str, Array]:
         "thin": Array((long, 3), low=0.5),
         "thin-sliced": Array((long, 4), low=0.5, view="[:, :3]"),
         "wide": Array((3, long), low=0.5),
-        "narrow": Array((rows * columns // 20, 20), low=0.5),
+        "narrow": Array((rows * columns // 20 + 1, 20), low=0.5),
     }
 
 
@@ -89,7 +91,7 @@ def reduction(name: str, axis: int | None) -> dict[str, str]:
 
 def by_layout(rows: int, columns: int) -> Iterator[Row]:
     for layout, x in layouts(rows, columns).items():
-        shape = x.make(0).shape
+        shape = x.view_shape
         yield f"tanh/{layout}", {"x": x}, eagerly("xp.tanh(x)")
         yield f"add/{layout}", {"x": x, "y": Array(shape)}, eagerly("x + y")
         yield f"add-row/{layout}", {"x": x, "y": Array(shape[1:])}, eagerly("x + y")
@@ -138,7 +140,7 @@ def moving(matrix: Array) -> Iterator[Row]:
         code = eagerly(f"xp.pad(x, 2, '{mode}')", torch=f"F.pad(x[None], (2, 2, 2, 2), '{in_torch}')[0]")
         yield f"pad/{mode}", x, code
     yield "pad/symmetric", x, eagerly("xp.pad(x, 2, 'symmetric')", torch=None)
-    for name, code in {"slice": "x[1:-1, ::2]", "row": "x[3]", "T": "x.T", "reshape": "x.reshape(-1)"}.items():
+    for name, code in {"slice": "x[1:-1, ::2]", "row": "x[2]", "T": "x.T", "reshape": "x.reshape(-1)"}.items():
         yield f"view/{name}", x, eagerly(code)
     for name, code in {
         "broadcast_to": f"xp.broadcast_to(x, (2, {rows}, {columns}))",
@@ -203,10 +205,30 @@ def unrepeatable(size: int) -> Iterator[Row]:
     yield "empty", {}, eagerly(f"xp.empty({size})")
 
 
+def through_interfaces(size: str, count: int) -> Iterator[Workload]:
+    """The other interfaces run Python's plans, so these rows show what each adds to a call."""
+    in_aclnn = "add subtract multiply divide pow tanh sin cos exp log sqrt negative abs sign"
+    inputs = {"x": Array((count,)), "y": Array((count,))}
+    for names, arguments in ((UNARY, "x"), (BINARY, "x, y")):
+        for name in names.split():
+            code = eagerly(f"xp.{name}({arguments})", torch=f"xp.{'eq' if name == 'equal' else name}({arguments})")
+            for interface in ["c", "cpp"] + ["aclnn"] * (name in in_aclnn.split()):
+                yield Workload(
+                    f"every/{interface}/{name}/{size}", inputs, code, AHEAD, native=f"{name}_{interface}:{count}"
+                )
+    for name in ("elu", "celu"):
+        code = eagerly(f"xp.{name}(x)", numpy=None, torch=f"F.{name}(x)")
+        for interface in ("aclnn", "ge"):
+            yield Workload(
+                f"every/{interface}/{name}/{size}", inputs, code, AHEAD, native=f"{name}_{interface}:{count}"
+            )
+
+
 def workloads(seed: int) -> Iterator[Workload]:
     draws = random.Random(seed)
-    for size, side, spread in (("1K", 32, 3), ("1M", 1024, 60)):
+    for size, side, spread in (("10", 4, 1), ("1K", 32, 3), ("1M", 1024, 60), ("30M", 5477, 300)):
         rows, columns = (draws.randint(side - spread, side + spread) | 1 for _ in range(2))
+        yield from through_interfaces(size, rows * columns) if size != "30M" else ()
         matrix = Array((rows, columns), low=0.5)
         for family in (
             elementwise(matrix),

@@ -32,6 +32,10 @@ class Array:
     def nbytes(self) -> int:
         return math.prod(self.shape) * dtype_named(self.dtype).itemsize
 
+    @property
+    def view_shape(self) -> tuple[int, ...]:
+        return tuple(eval(f"x{self.view}.shape", {"x": np.broadcast_to(0, self.shape)}))
+
     def make(self, seed: int) -> NDArray[Any]:
         dtype = dtype_named(self.dtype)
         memory = np.empty(self.nbytes + 128, np.uint8)

@@ -1,4 +1,4 @@
-// A few operators through each of the compiled interfaces.
+// Operators through each of the compiled interfaces.
 
 #include <stdexcept>
 
@@ -13,7 +13,9 @@
 namespace bench {
 namespace {
 
-suanzi::Tensor input(int64_t count) { return suanzi::random::uniform({count}, -4, 4, suanzi::DType::float32, 0); }
+suanzi::Tensor input(int64_t count, double low = -4) {
+  return suanzi::random::uniform({count}, low, 4, suanzi::DType::float32, 0);
+}
 
 void check(int64_t status) {
   if (status != 0) throw std::runtime_error("a call failed");
@@ -71,50 +73,6 @@ double through_ge(double seconds, const suanzi::Tensor& values, ge::Operator nod
   });
 }
 
-}  // namespace
-
-double elu_through_aclnn(double seconds, int64_t count) {
-  const auto phase_one = [](aclTensor* x, aclTensor*, aclScalar* one, auto... rest) {
-    return aclnnEluGetWorkspaceSize(x, one, one, one, rest...);
-  };
-  return through_aclnn(seconds, count, phase_one, aclnnElu);
-}
-
-double elu_through_c(double seconds, int64_t count) {
-  return through_c(seconds, count,
-                   [](suanzi_tensor x, suanzi_tensor, suanzi_tensor* y) { return suanzi_elu(x, 1, 1, 1, y); });
-}
-
-double elu_through_cpp(double seconds, int64_t count) {
-  const suanzi::Tensor x = input(count);
-  return microseconds(seconds, [&] { suanzi::elu(x); });
-}
-
-double elu_through_ge(double seconds, int64_t count) { return through_ge(seconds, input(count), ge::op::Elu()); }
-
-double power_through_ge(double seconds, int64_t count) {
-  return through_ge(seconds, abs(input(count)),
-                    ge::op::Power().set_attr_power(2.5).set_attr_scale(1.5).set_attr_shift(1.5));
-}
-
-double elu_backward_through_aclnn(double seconds, int64_t count) {
-  const auto phase_one = [](aclTensor* gradient, aclTensor* x, aclScalar* one, auto... rest) {
-    return aclnnEluBackwardGetWorkspaceSize(gradient, one, one, one, false, x, rest...);
-  };
-  return through_aclnn(seconds, count, phase_one, aclnnEluBackward);
-}
-
-double tanh_backward_through_aclnn(double seconds, int64_t count) {
-  const auto phase_one = [](aclTensor* gradient, aclTensor* y, aclScalar*, auto... rest) {
-    return aclnnTanhBackwardGetWorkspaceSize(gradient, y, rest...);
-  };
-  return through_aclnn(seconds, count, phase_one, aclnnTanhBackward);
-}
-
-double tanh_backward_through_c(double seconds, int64_t count) {
-  return through_c(seconds, count, suanzi_tanh_backward);
-}
-
 double fft2_through_c(double seconds, int64_t side) {
   const int64_t shape[] = {side, side};
   suanzi_tensor x = nullptr;
@@ -131,6 +89,75 @@ double fft2_through_c(double seconds, int64_t side) {
 double fft2_through_cpp(double seconds, int64_t side) {
   const suanzi::Tensor x = as_complex(reshape(input(2 * side * side), {side, side, 2}));
   return microseconds(seconds, [&] { suanzi::fft::fft2(x); });
+}
+
+template <class PhaseOne>
+Requests::mapped_type aclnn(PhaseOne phase_one, decltype(&aclnnElu) phase_two) {
+  return [=](double seconds, int64_t count) { return through_aclnn(seconds, count, phase_one, phase_two); };
+}
+
+template <class Function>
+Requests::mapped_type c(Function function) {
+  return [=](double seconds, int64_t count) { return through_c(seconds, count, function); };
+}
+
+template <class Function>
+Requests::mapped_type cpp(Function function) {
+  return [=](double seconds, int64_t count) {
+    const suanzi::Tensor x = input(count), y = input(count);
+    return microseconds(seconds, [&] { function(x, y); });
+  };
+}
+
+Requests::mapped_type graph(const ge::Operator& node, double low = -4) {
+  return [=](double seconds, int64_t count) { return through_ge(seconds, input(count, low), node); };
+}
+
+}  // namespace
+
+Requests interface_requests() {
+  Requests all{
+      {"fft2_c", fft2_through_c}, {"fft2_cpp", fft2_through_cpp}, {"tanh_backward_c", c(suanzi_tanh_backward)}};
+  all["elu_ge"] = graph(ge::op::Elu());
+  all["celu_ge"] = graph(ge::op::CeluV2());
+  all["power_ge"] = graph(ge::op::Power().set_attr_power(2.5).set_attr_scale(1.5).set_attr_shift(1.5), 0);
+  all["elu_c"] = c([](auto x, auto, auto* out) { return suanzi_elu(x, 1, 1, 1, out); });
+  all["elu_cpp"] = cpp([](auto& x, auto&) { suanzi::elu(x); });
+
+#define UNARY(name, text)                                                             \
+  all[#name "_c"] = c([](auto x, auto, auto* out) { return suanzi_##name(x, out); }); \
+  all[#name "_cpp"] = cpp([](auto& x, auto&) { suanzi::name(x); });
+#define BINARY(name, text)            \
+  all[#name "_c"] = c(suanzi_##name); \
+  all[#name "_cpp"] = cpp([](auto& x, auto& y) { suanzi::name(x, y); });
+  SUANZI_UNARY_OPERATORS(UNARY)
+  SUANZI_BINARY_OPERATORS(BINARY)
+
+#define ACLNN(name, Name, ...)                                                                                  \
+  all[#name "_aclnn"] = aclnn([](auto* x, [[maybe_unused]] auto* y, [[maybe_unused]] auto* one,                 \
+                                 auto... rest) { return aclnn##Name##GetWorkspaceSize(__VA_ARGS__, rest...); }, \
+                              aclnn##Name)
+  ACLNN(elu, Elu, x, one, one, one);
+  ACLNN(celu, Celu, x, one);
+  ACLNN(add, Add, x, y, one);
+  ACLNN(subtract, Sub, x, y, one);
+  ACLNN(multiply, Mul, x, y);
+  ACLNN(divide, Div, x, y);
+  ACLNN(pow, PowTensorTensor, x, y);
+  ACLNN(tanh, Tanh, x);
+  ACLNN(sin, Sin, x);
+  ACLNN(cos, Cos, x);
+  ACLNN(sigmoid, Sigmoid, x);
+  ACLNN(exp, Exp, x);
+  ACLNN(log, Log, x);
+  ACLNN(sqrt, Sqrt, x);
+  ACLNN(negative, Neg, x);
+  ACLNN(abs, Abs, x);
+  ACLNN(sign, Sign, x);
+  ACLNN(relu, Relu, x);
+  ACLNN(elu_backward, EluBackward, x, one, one, one, false, y);
+  ACLNN(tanh_backward, TanhBackward, x, y);
+  return all;
 }
 
 }  // namespace bench

@@ -4,6 +4,9 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
 
 namespace bench {
 
@@ -23,27 +26,16 @@ double microseconds(double seconds, const Call& call) {
   return samples[samples.size() / 2] / static_cast<double>(calls) * 1e6;
 }
 
-// Each of these times one request.
-
 // The best of several ways, on one thread and on all.
 double copy_limit(double seconds, int64_t bytes);
 double read_limit(double seconds, int64_t bytes);
 // Float32 operations, as fused multiply-adds on every thread.
 double flops_limit(double seconds, int64_t flops);
 
-// ELU on `count` floats. aclnn runs both phases into a given output; the others allocate theirs.
-double elu_through_aclnn(double seconds, int64_t count);
-double elu_through_c(double seconds, int64_t count);
-double elu_through_cpp(double seconds, int64_t count);
-double elu_through_ge(double seconds, int64_t count);
-// (1.5 x + 1.5) ^ 2.5 on `count` floats.
-double fft2_through_c(double seconds, int64_t side);
-double fft2_through_cpp(double seconds, int64_t side);
-double power_through_ge(double seconds, int64_t count);
+using Requests = std::map<std::string, std::function<double(double seconds, int64_t size)>>;
 
-// Backward calls on `count` floats, into a given output through aclnn and into a new one through C.
-double elu_backward_through_aclnn(double seconds, int64_t count);
-double tanh_backward_through_aclnn(double seconds, int64_t count);
-double tanh_backward_through_c(double seconds, int64_t count);
+// OPERATOR_INTERFACE, on `size` floats or for fft2 on a square of that side. aclnn runs both phases into a given
+// output; the others allocate theirs.
+Requests interface_requests();
 
 }  // namespace bench

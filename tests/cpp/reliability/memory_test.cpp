@@ -33,6 +33,13 @@ std::optional<uint64_t> attempt(const Body& body) {
   }
 }
 
+// The time is quadratic in the allocations, so the slow build takes a sample of them.
+#ifdef __SANITIZE_ADDRESS__
+constexpr int kTurnStep = 11;
+#else
+constexpr int kTurnStep = 1;
+#endif
+
 // In odd turns the failure lasts, which catches an allocation on the way out.
 template <class Body>
 void fail_each_allocation(const Body& body) {
@@ -46,7 +53,7 @@ void fail_each_allocation(const Body& body) {
   drop_cached_plans();
   const int64_t blocks = live_blocks();
   int64_t turn = 0;
-  for (bool has_failed = true; has_failed; ++turn) {
+  for (bool has_failed = true; has_failed; turn += kTurnStep) {
     std::optional<uint64_t> result;
     {
       const FailingAllocation failing(turn / 2, turn % 2 == 1);
