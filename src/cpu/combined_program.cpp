@@ -22,7 +22,7 @@ class Matcher {
 
   std::optional<Combination> ending_at(int last) const {
     const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
-    const std::optional<Combination> found = narrows ? on_halves(code_[last]) : affine_power(last);
+    const std::optional<Combination> found = narrows ? on_halves(code_[last]) : is(last, Opcode::dequantize) ? on_codes(code_[last]) : affine_power(last);
     return found && found->step != nullptr ? found : std::nullopt;
   }
 
@@ -48,6 +48,13 @@ class Matcher {
     }
     formula.dtype = cast.dtype;
     return Combination{formula, half_step(formula.opcode, cast.dtype)};
+  }
+
+  std::optional<Combination> on_codes(Instruction formula) const {
+    const Instruction& cast = code_[formula.operands[0]];
+    if (cast.kind != InstructionKind::cast || formula.dtype != DType::float32) return std::nullopt;
+    formula.operands[0] = cast.operands[0];
+    return Combination{formula, dequantize_step(code_[cast.operands[0]].dtype)};
   }
 
   std::optional<Combination> affine_power(int last) const {

@@ -22,15 +22,18 @@ class Scan final : public Executable {
     if (kind_of(kernel.in.dtype) == Kind::complex || kernel.shape.size() == 1) add_axis_of_parts(kernel);
     const int last = kernel.shape.size() - 1, column_axis = kernel.axis == last ? last - 1 : last;
     const int64_t rows = kernel.shape[kernel.axis], length = kernel.shape[column_axis];
-    const auto is_dense = [&](const Access& access) { return length == 1 || access.strides[column_axis] == 1; };
+    const int64_t line = 64 / size_;
+    // A few long lines would leave most lanes idle, and are better off with a thread each.
+    const bool goes_singly = length == 1 || (accesses_[0].strides[kernel.axis] == 1 && length < 8 && rows > 256);
+    const auto is_dense = [&](const Access& access) { return goes_singly || access.strides[column_axis] == 1; };
     gathers_ = !is_dense(accesses_[0]);
     scatters_ = !is_dense(accesses_[1]);
 
-    const int64_t line = 64 / size_;
-    const int64_t wanted =
-        gathers_ || scatters_ ? kStripBytes / size_ / rows : ceil_divide(length, available_threads());
-    const int64_t widest = std::min(round_up(std::max<int64_t>(wanted, 1), line), RunningTotals::kColumns);
-    const int64_t columns = std::min(length, round_up(ceil_divide(length, ceil_divide(length, widest)), line));
+    const int64_t wanted = gathers_ || scatters_ ? kStripBytes / size_ / rows / line * line
+                                                 : round_up(ceil_divide(length, available_threads()), line);
+    const int64_t widest = goes_singly ? 1 : std::clamp(wanted, line, RunningTotals::kColumns);
+    const int64_t columns =
+        std::min({length, widest, round_up(ceil_divide(length, ceil_divide(length, widest)), line)});
     strip_rows_ = kStripBytes / (columns * size_);
     tiling_ = {kernel.shape, kernel.axis, column_axis, 1, {rows, columns}};
     grid_ = tiling_.grid(accesses_);

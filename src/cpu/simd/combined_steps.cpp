@@ -44,9 +44,23 @@ constexpr Step kHalfStep =
     &Loop<HalfFormula<kOpcode, kHalf>, block_lanes(DType::float32, interleaving(kOpcode, DType::float32)), kHalf, kHalf,
           kRest...>::step;
 
+// Both half types have their sign in the same bit.
+template <Opcode kOpcode>
+struct HalfSign {
+  static constexpr bool kHasParameters = false;
+
+  template <class V>
+  static SUANZI_FORMULA V apply(V bits) {
+    return kOpcode == Opcode::negative ? bits ^ V(0x8000) : bits & V(0x7fff);
+  }
+};
+
 template <DType kHalf>
 Step half_step_of(Opcode opcode) {
   using enum Opcode;
+  constexpr size_t kLanes = block_lanes(DType::uint16, 2);
+  if (opcode == negative) return &Loop<HalfSign<negative>, kLanes, kHalf, kHalf>::step;
+  if (opcode == abs) return &Loop<HalfSign<abs>, kLanes, kHalf, kHalf>::step;
   if (opcode == elu) return kHalfStep<elu, kHalf>;
   if (opcode == celu) return kHalfStep<celu, kHalf, DType::float32>;
   if (opcode == add) return kHalfStep<add, kHalf, kHalf>;
@@ -73,6 +87,19 @@ Step affine_power_of(int degree) {
                      : &Loop<AffinePower<3>, kLanes, kDType, kDType, kDType, kDType>::step;
 }
 
+struct Dequantizer {
+  static constexpr bool kHasParameters = true;
+
+  template <class Code, class V>
+  static SUANZI_FORMULA V apply(Code code, V scale, V zero_point) {
+    return dequantize(cast<float>(code), scale, zero_point);
+  }
+};
+
+template <DType kCodes>
+constexpr Step kDequantizeStep =
+    &Loop<Dequantizer, block_lanes(DType::float32, 4), DType::float32, kCodes, DType::float32, DType::float32>::step;
+
 }  // namespace formula
 
 // The baseline target only has to be right, which the separate steps are.
@@ -93,6 +120,16 @@ Step find_affine_power_step([[maybe_unused]] int degree, [[maybe_unused]] DType 
   return nullptr;
 }
 
+Step find_dequantize_step([[maybe_unused]] DType codes) {
+#if HWY_NATIVE_FMA
+  if (codes == DType::int8) return formula::kDequantizeStep<DType::int8>;
+  if (codes == DType::uint8) return formula::kDequantizeStep<DType::uint8>;
+  if (codes == DType::int16) return formula::kDequantizeStep<DType::int16>;
+  if (codes == DType::uint16) return formula::kDequantizeStep<DType::uint16>;
+#endif
+  return nullptr;
+}
+
 }  // namespace suanzi::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -104,6 +141,9 @@ Step half_step(Opcode opcode, DType half) { return HWY_DYNAMIC_DISPATCH(find_hal
 
 HWY_EXPORT(find_affine_power_step);
 Step affine_power_step(int degree, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_affine_power_step)(degree, dtype); }
+
+HWY_EXPORT(find_dequantize_step);
+Step dequantize_step(DType codes) { return HWY_DYNAMIC_DISPATCH(find_dequantize_step)(codes); }
 
 }  // namespace suanzi::cpu
 #endif

@@ -77,8 +77,20 @@ class Kernels {
     return sum;
   }
 
+  // Each row's sum spread over kLanes / kRows neighbouring lanes. Folding rows in pairs shares the shuffles.
+  template <int64_t kRows>
+  static HWY_INLINE V row_sums(const T* products, int64_t first, const int64_t* offsets) {
+    if constexpr (kRows == 1) {
+      return sum_of(products + (offsets[0] - first), offsets[1] - offsets[0]);
+    } else {
+      const V low = row_sums<kRows / 2>(products, first, offsets);
+      const V high = row_sums<kRows / 2>(products, first, offsets + kRows / 2);
+      return hn::Add(hn::ConcatEven(kTag, high, low), hn::ConcatOdd(kTag, high, low));
+    }
+  }
+
   void times_vector(int64_t row, int64_t end) const {
-    constexpr int64_t kBlock = 1024;
+    constexpr int64_t kBlock = 4096;
     HWY_ALIGN T products[kBlock];
     while (row < end) {
       const int64_t first = offsets_[row];
@@ -93,9 +105,17 @@ class Kernels {
         continue;
       }
       multiply(first, std::min(kBlock, offsets_[end] - first), products);
-      for (; row < end && offsets_[row + 1] - first <= kBlock; ++row) {
-        left_[row] = hn::ReduceSum(kTag, sum_of(products + offsets_[row] - first, offsets_[row + 1] - offsets_[row]));
+      const int64_t* after = offsets_ + row + 1;
+      const int64_t last = std::upper_bound(after, after + std::min(end - row, kBlock), first + kBlock) - offsets_ - 1;
+      for (; row + kLanes <= last; row += kLanes) {
+        hn::StoreU(row_sums<kLanes>(products, first, offsets_ + row), kTag, left_ + row);
       }
+      // The rows left over start the next block, unless they are all that it would hold.
+      if (row > after - offsets_ - 1) continue;
+      int64_t padded[kLanes + 1];
+      for (int64_t i = 0; i <= kLanes; ++i) padded[i] = offsets_[std::min(row + i, last)];
+      hn::StoreN(row_sums<kLanes>(products, first, padded), kTag, left_ + row, last - row);
+      row = last;
     }
   }
 

@@ -28,5 +28,7 @@ Step cast_step(DType from, DType to);
 Step half_step(Opcode opcode, DType half);
 // The square or the cube of multiply_add.
 Step affine_power_step(int degree, DType dtype);
+// Casts its first operand to float32, and dequantises that.
+Step dequantize_step(DType codes);
 
 }  // namespace suanzi::cpu
