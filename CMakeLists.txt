@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(suanzi VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SUANZI_DEVELOPER "Build the tests and benchmarks" OFF)
@@ -9,7 +9,12 @@ option(CMAKE_COMPILE_WARNING_AS_ERROR "Treat warnings as errors" ${SUANZI_DEVELO
 # pip builds in the active conda environment, which has the libraries.
 list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
 
-set(CMAKE_CXX_STANDARD 20)
+# The cross compiler of `./dev cross` is a release behind.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "Suanzi needs GCC 16 or newer, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -2,10 +2,10 @@ name: suanzi
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.12 # The GPU bundle runs under this version.
   - pip
   # Build
-  - cmake>=3.25
+  - cmake>=4.4
   - ninja
   - ccache
   - libhwy>=1.4

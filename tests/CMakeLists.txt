@@ -26,7 +26,7 @@ target_link_libraries(suanzi_sweep PRIVATE suanzi_engine)
 # The standard's interface, from C and through the shared library.
 file(GLOB sources CONFIGURE_DEPENDS c/*.c)
 add_executable(test_c ${sources})
-set_target_properties(test_c PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+set_target_properties(test_c PROPERTIES C_STANDARD 23 C_EXTENSIONS OFF)
 target_link_libraries(test_c PRIVATE suanzi m)
 target_compile_options(test_c PRIVATE -O0)
 add_test(NAME c COMMAND test_c)

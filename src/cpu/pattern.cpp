@@ -25,7 +25,7 @@ Pattern::Pattern(std::vector<int64_t> offsets, int64_t row_stride, int element_s
     : offsets_(std::move(offsets)),
       row_stride_(row_stride),
       size_(element_size),
-      has_fill_(std::find(offsets_.begin(), offsets_.end(), kFill) != offsets_.end()) {
+      has_fill_(std::ranges::contains(offsets_, kFill)) {
   // A group spans two vectors of source where it can, and its indices stay small beside the L1 cache.
   const auto row_bytes = static_cast<int64_t>(offsets_.size()) * size_;
   const auto is_small = [&] {

@@ -1,4 +1,5 @@
-#include "core/fail.hpp"
+#include <utility>
+
 #include "cpu/executables.hpp"
 #include "cpu/fft/fft.hpp"
 #include "cpu/linalg/matrices.hpp"
@@ -21,7 +22,7 @@ std::unique_ptr<Executable> make_executable(const RoutineKernel& kernel) {
     case Routine::sampled_matmul:
       return make_sparse_product(kernel);
   }
-  fail(ErrorKind::internal, "a routine has no CPU kernel");
+  std::unreachable();
 }
 
 }  // namespace suanzi::cpu

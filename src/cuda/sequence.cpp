@@ -8,6 +8,11 @@
 
 namespace suanzi::cuda {
 
+Access with_strides(Access access, const Dims& strides) {
+  access.strides = strides;
+  return access;
+}
+
 void read_back(const Frame& frame, const Access& from, size_t count, void* to) {
   driver().copy(address_of(to), address_of(address_in(frame, from)), count * size_of(from.dtype), frame.stream);
   driver().synchronize_stream(frame.stream);

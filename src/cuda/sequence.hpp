@@ -16,10 +16,7 @@ inline std::byte* buffer_start(const Frame& frame, int buffer) {
   return static_cast<std::byte*>(buffer == kScratch ? frame.scratch : frame.buffers[buffer]);
 }
 
-inline Access with_strides(Access access, const Dims& strides) {
-  access.strides = strides;
-  return access;
-}
+Access with_strides(Access access, const Dims& strides);
 
 // `skipped` counts elements.
 template <class T = void>

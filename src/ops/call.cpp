@@ -33,7 +33,7 @@ Dims strides_like(std::span<const Tensor* const> inputs, const Dims& shape) {
     if (input->shape() != shape) continue;
     if (input->is_contiguous()) break;
     const Dims& strides = input->strides();
-    if (std::find(strides.begin(), strides.end(), 0) == strides.end()) return dense_strides_like(shape, strides);
+    if (!std::ranges::contains(strides, 0)) return dense_strides_like(shape, strides);
   }
   return row_major_strides(shape);
 }

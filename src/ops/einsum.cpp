@@ -112,7 +112,7 @@ Tensor evaluate(const Equation& equation, std::span<const Tensor> operands) {
   const DType dtype = common_type(operands);
   const Dims shape = shape_of(equation.output, equation.lengths);
   check_shape(shape, dtype);
-  if (std::find(equation.lengths.begin(), equation.lengths.end(), 0) != equation.lengths.end()) {
+  if (std::ranges::contains(equation.lengths, 0)) {
     return ir::broadcast(ir::constant(false, dtype), shape);
   }
 

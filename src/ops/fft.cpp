@@ -76,7 +76,7 @@ Tensor resized(const Tensor& x, const Dims& shape, DType dtype) {
 Tensor apply(Routine routine, const Tensor& x, const Dims& axes, const Dims& shape, int sign, int scaling) {
   Dims order;
   for (int axis = 0; axis < x.ndim(); ++axis) {
-    if (std::find(axes.begin(), axes.end(), axis) == axes.end()) order.push_back(axis);
+    if (!std::ranges::contains(axes, axis)) order.push_back(axis);
   }
   for (int64_t axis : axes) order.push_back(axis);
   const DType dtype = routine == Routine::irfft ? real_type(x.dtype()) : complex_type(x.dtype());

@@ -101,7 +101,7 @@ Tensor moveaxis(const Tensor& x, const Dims& source, const Dims& destination) {
     Dims axes = Dims::filled(x.ndim(), -1);
     for (int i = 0; i < from.size(); ++i) axes[static_cast<int>(to[i])] = from[i];
     for (int axis = 0; axis < x.ndim(); ++axis) {
-      if (std::find(from.begin(), from.end(), axis) == from.end()) *std::find(axes.begin(), axes.end(), -1) = axis;
+      if (!std::ranges::contains(from, axis)) *std::find(axes.begin(), axes.end(), -1) = axis;
     }
     return ir::permute(x, axes);
   });

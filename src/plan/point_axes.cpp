@@ -94,7 +94,7 @@ std::vector<int64_t> find_point_counts(const ir::Graph& graph, const std::vector
     const bool has_weights = weights[axis] == 1 && element_count(weights) <= kMostWeights &&
                              *std::max_element(weights.begin(), weights.end()) >= kFewestFeatures;
     if (has_weights && !has_axis(node.axis_mask(), axis) && all[axis] >= kFewestPoints &&
-        std::find(counts.begin(), counts.end(), all[axis]) == counts.end()) {
+        !std::ranges::contains(counts, all[axis])) {
       counts.push_back(all[axis]);
     }
   }

@@ -11,7 +11,7 @@
 namespace suanzi {
 namespace {
 
-bool contains(const Dims& axes, int64_t axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
+using std::ranges::contains;
 
 template <class Keep>
 Dims filtered(const Dims& axes, const Keep& keep) {
@@ -57,7 +57,7 @@ Sheet folded(Instruction instruction, std::span<const Sheet> operands) {
 }  // namespace
 
 bool SheetAlgebra::is_points(int64_t length) const {
-  return std::find(point_counts_.begin(), point_counts_.end(), length) != point_counts_.end();
+  return contains(point_counts_, length);
 }
 
 Dims SheetAlgebra::in_order(Dims axes, const Dims& shape) const {

@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = Path(sys.executable).parent
+SYSTEM_PATH = os.pathsep.join(each for each in os.get_exec_path() if each != str(TOOLS))
 # Whatever points into the checkout is left out. The rest may say where packages come from.
 OWN = ("PYTHONPATH", "CONDA_PREFIX", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH")
 
@@ -23,7 +24,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if "libsuanzi" in l
 
 
 def run(*command, **variables):
-    environment = {name: value for name, value in os.environ.items() if name not in OWN} | {"PATH": os.defpath}
+    environment = {name: value for name, value in os.environ.items() if name not in OWN} | {"PATH": SYSTEM_PATH}
     environment |= {name: str(value) for name, value in variables.items()}
     done = subprocess.run(command, env=environment, cwd="/", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -37,10 +38,7 @@ def prefix_of(python):
 def check_main_job(python):
     values, libraries = run(python, "-c", MAIN_JOB).splitlines()
     assert values == "0.367879 55.0"
-    assert [Path(library).name[:6] for library in sorted(libraries.split(), key=os.path.basename)] == [
-        "libhwy",
-        "libsua",
-    ]
+    assert sorted(Path(each).name.split(".")[0] for each in libraries.split()) == ["libhwy", "libsuanzi", "libsuanzi_lapack"]
     assert str(ROOT) not in libraries
 
 
@@ -81,7 +79,7 @@ def test_pkg_config_and_find_package_find_the_wheel(python, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "suanzi", PKG_CONFIG_PATH=prefix / "lib64/pkgconfig")
     run("cc", source, "-o", tmp_path / "client", *shlex.split(flags))
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(client C)\nfind_package(suanzi REQUIRED)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(client C)\nfind_package(suanzi REQUIRED)\n"
         "add_executable(client standard.c)\ntarget_link_libraries(client suanzi::suanzi)\n"
     )
     options = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={TOOLS / 'ninja'}", f"-DCMAKE_PREFIX_PATH={prefix}"]
@@ -96,7 +94,7 @@ def test_pip_installs_the_latest_commit_after_the_manuals_prerequisites(tmp_path
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))))
     prefix = tmp_path / "environment"
     run(conda, "create", "--yes", "--prefix", prefix, *shlex.split(packages))
-    activated = {"CONDA_PREFIX": prefix, "PATH": f"{prefix}/bin:{os.defpath}"}
+    activated = {"CONDA_PREFIX": prefix, "PATH": f"{prefix}/bin:{SYSTEM_PATH}"}
     cached = {
         "CXX": "c++",
         "CCACHE": TOOLS / "ccache",

@@ -1,13 +1,12 @@
 """An install works on its own: with the system's compilers, and without the development environment."""
 
 import ctypes
-import os
 import re
 import shutil
 import sys
 
 import pytest
-from support.clients import CMAKE, LANGUAGES, ROOT, STRICT, build, run
+from support.clients import CMAKE, LANGUAGES, ROOT, STRICT, SYSTEM_PATH, build, run
 
 # Valid as C and as C++.
 CLIENT = r"""
@@ -145,7 +144,7 @@ def test_the_graph_example(prefix, tmp_path):
     assert run(example) == "-1 -> -0.632121\n0 -> 1\n1 -> 27\n0.5 -> 8\n"
 
 
-@pytest.mark.skipif(not shutil.which("pkg-config", path=os.defpath), reason="pkg-config is not installed")
+@pytest.mark.skipif(not shutil.which("pkg-config", path=SYSTEM_PATH), reason="pkg-config is not installed")
 def test_the_c_example_through_pkg_config(prefix, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "suanzi", PKG_CONFIG_PATH=prefix / "lib64/pkgconfig").split()
     run("cc", "-std=c11", *STRICT, ROOT / "examples/standard.c", "-o", tmp_path / "example", *flags)
@@ -165,7 +164,7 @@ def test_the_cpp_interface_through_find_package(prefix, tmp_path):
         'int main() { std::printf("%g", suanzi::sum(suanzi::arange(0, 5) * 0.5).item().as<double>()); }\n'
     )
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(client CXX)\nset(CMAKE_CXX_STANDARD 20)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(client CXX)\nset(CMAKE_CXX_STANDARD 20)\n"
         "find_package(suanzi 0.1 REQUIRED)\n"
         "add_executable(client main.cpp)\ntarget_link_libraries(client suanzi::suanzi)\n"
     )
