@@ -136,15 +136,13 @@ def error_of(value: Real, bits: int) -> Real:
     return value - rounded(value, bits)
 
 
-def array(name: str, bits: int, entry: Callable[[int], Real]) -> str:
-    values = literals([rounded(entry(i), bits) for i in range(TABLE_SIZE)])
-    return f"SUANZI_TABLE {'float' if bits == 24 else 'double'} {name}[{TABLE_SIZE}] = {{{values}}};\n"
+def in_double(name: str, comment: str, value: Real) -> str:
+    return f"// {comment}\nconstexpr double {name} = {literal(rounded(value, 53))};\n"
 
 
-def table(name: str, comment: str, entry: Callable[[int, int], Real]) -> str:
-    stem = "k" + name.title().replace("_", "")
-    arrays = array(f"{stem}32", 24, lambda i: entry(i, 24)) + array(f"{stem}64", 53, lambda i: entry(i, 53))
-    return f"{arrays}\n" + by_precision(name, comment, "Bits<V> i", [f"lookup({stem}{n}, i)" for n in (32, 64)])
+def table(name: str, comment: str, entry: Callable[[int], Real]) -> str:
+    values = literals([rounded(entry(i), 53) for i in range(TABLE_SIZE)])
+    return f"// {comment}\nSUANZI_TABLE double {name}[{TABLE_SIZE}] = {{{values}}};\n"
 
 
 def inverse(i: int) -> Real:
@@ -152,13 +150,13 @@ def inverse(i: int) -> Real:
     return on_grid(1 / (1 + (i + mp.mpf(0.5)) / TABLE_SIZE), 1 if i in (0, TABLE_SIZE - 1) else 6)
 
 
-def short(value: Real, bits: int) -> Real:
+def short(value: Real) -> Real:
     """So few bits that multiples by any exponent, in 32nds too, and sums of those are exact."""
-    return on_grid(value, 11 if bits == 24 else 36)
+    return on_grid(value, 36)
 
 
-def log_head(value: Real, bits: int) -> Real:
-    return on_grid(value, 16 if bits == 24 else 42)
+def log_head(value: Real) -> Real:
+    return on_grid(value, 42)
 
 
 def two_over_pi_chunk(i: int) -> Real:
@@ -182,12 +180,12 @@ SERIES = [
     ),
     Series(
         "narrow_expm1_series",
-        "(expm1(x) - x) / x^2 for |x| <= ln(2) / 64",
+        "(expm1(x) - x) / x^2 for |x| <= ln(2) / 64, in double",
         lambda x: (mp.expm1(x) - x) / x**2,
         lambda x: x**2,
         -0.0112,
         (0.0112, 0.0112),
-        (2, 5),
+        (0, 5),
     ),
     Series(
         "sinh_series",
@@ -218,12 +216,30 @@ SERIES = [
     ),
     Series(
         "narrow_log1p_series",
-        "(log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32]",
+        "(log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32], in double",
         lambda x: (mp.log1p(x) - x + x**2 / 2) / x**3,
         lambda x: x**2,
         -0.023,
         (1 / 32, 1 / 32),
-        (3, 8),
+        (0, 8),
+    ),
+    Series(
+        "rough_log2_series",
+        "log2((1 + r) / (1 - r)) / r in x = r^2, for r <= 0.172, in double for a float result",
+        of_root(lambda r: 2 * mp.atanh(r) / r / mp.ln2),
+        lambda x: mp.ln2 / 2,
+        0,
+        (0, 0.02945),
+        (0, 5),
+    ),
+    Series(
+        "rough_exp2_series",
+        "(2^x - 1) / x for |x| <= 1 / 2, in double for a float result",
+        lambda x: mp.expm1(x * mp.ln2) / x,
+        lambda x: x / 2**x,
+        -0.5,
+        (0, 0.5),
+        (0, 6),
     ),
     Series(
         "sin_series",
@@ -287,23 +303,22 @@ def main() -> None:
     pieces = [
         "// Constants printed by tools/derive_coefficients.py. Pairs of figures are for float and double.\n",
         constant("ln2_error", "ln 2 less its rounded value.", lambda bits: error_of(mp.ln2, bits)),
-        constant("ln2_short", "ln 2 in so few bits that its product with n / 32 is exact.", lambda b: short(mp.ln2, b)),
-        constant("ln2_past_short", "The rest of ln 2.", lambda bits: mp.ln2 - short(mp.ln2, bits)),
-        constant("ln2_head", "ln 2 on the same grid as log_head.", lambda bits: log_head(mp.ln2, bits)),
-        constant("ln2_tail", "The rest of ln 2.", lambda bits: mp.ln2 - log_head(mp.ln2, bits)),
+        in_double("kLn2Short", "ln 2 in so few bits that its product with n / 32 is exact.", short(mp.ln2)),
+        in_double("kLn2PastShort", "The rest of ln 2.", mp.ln2 - short(mp.ln2)),
+        in_double("kLn2Head", "ln 2 on the same grid as kLogHead.", log_head(mp.ln2)),
+        in_double("kLn2Tail", "The rest of ln 2.", mp.ln2 - log_head(mp.ln2)),
         constant("half_pi_error", "pi / 2 less its rounded value.", lambda bits: error_of(half_pi, bits)),
         constant("half_pi_second_error", "What that still lacks.", lambda b: error_of(error_of(half_pi, b), b)),
         *(series.source() for series in SERIES),
         normal_tail_ratio(),
-        table("short_inverse", "The inverse of the numbers from 1 + i / 32 on, in six bits.", lambda i, _: inverse(i)),
-        table("log_head", "-log(short_inverse(i)) on a coarse grid.", lambda i, b: log_head(-mp.log(inverse(i)), b)),
-        table("log_tail", "The rest of it.", lambda i, b: -mp.log(inverse(i)) - log_head(-mp.log(inverse(i)), b)),
-        table("root_of_two", "2^(i / 32).", lambda i, _: root_of_two(i)),
-        table("root_of_two_error", "Its rounding error.", lambda i, bits: error_of(root_of_two(i), bits)),
-        "// The binary digits of 2 / pi, 48 at a time.\n" + array("kTwoOverPi", 53, two_over_pi_chunk),
-        "// atan(i / 16) and its rounding error.\n"
-        + array("kArctangent", 53, lambda i: mp.atan(mp.mpf(i) / 16))
-        + array("kArctangentError", 53, lambda i: error_of(mp.atan(mp.mpf(i) / 16), 53)),
+        table("kShortInverse", "The inverse of the numbers from 1 + i / 32 on, in six bits.", inverse),
+        table("kLogHead", "Minus its logarithm, on a coarse grid.", lambda i: log_head(-mp.log(inverse(i)))),
+        table("kLogTail", "The rest of that.", lambda i: -mp.log(inverse(i)) - log_head(-mp.log(inverse(i)))),
+        table("kRootOfTwo", "2^(i / 32).", root_of_two),
+        table("kRootOfTwoError", "Its rounding error.", lambda i: error_of(root_of_two(i), 53)),
+        table("kTwoOverPi", "The binary digits of 2 / pi, 48 at a time.", two_over_pi_chunk),
+        table("kArctangent", "atan(i / 16).", lambda i: mp.atan(mp.mpf(i) / 16)),
+        table("kArctangentError", "Its rounding error.", lambda i: error_of(mp.atan(mp.mpf(i) / 16), 53)),
     ]
     print("\n".join(pieces), end="")
 

@@ -5,6 +5,7 @@
 
 #include "core/layout.hpp"
 #include "cpu/combined_program.hpp"
+#include "cpu/host_memory.hpp"
 
 namespace suanzi::cpu {
 namespace {
@@ -85,6 +86,10 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
   std::vector<int> slot_starts{static_cast<int>(round_up(value_count_ * sizeof(Cell), 64))};
   for (int size : slots.sizes) slot_starts.push_back(slot_starts.back() + round_up(tiling.full.size() * size, 64));
 
+  // Several streams from main memory are quicker when they are left to the processor's own prefetcher.
+  const auto is_in_memory = [&](const Access& load) { return outgrows_cache(bytes_touched(tiling.shape, load)); };
+  const bool prefetches = std::ranges::count_if(loads_, is_in_memory) < 2;
+
   std::vector<bool> is_uniform;
   for (const Instruction& instruction : program.instructions) {
     const int value = static_cast<int>(is_uniform.size());
@@ -108,7 +113,7 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
       operation.is_uniform = operation.uniform_operands + 1 == 1U << count;
       for (int k = 0; k < count; ++k) {
         const Instruction& operand = program.instructions[instruction.operands[k]];
-        const bool is_far = operand.kind == InstructionKind::load && movers_[operand.source].is_dense() &&
+        const bool is_far = prefetches && operand.kind == InstructionKind::load && movers_[operand.source].is_dense() &&
                             bytes_touched(tiling.shape, loads_[operand.source]) >= kFarBytes;
         operation.uniform_operands |= is_far ? 1U << (kMaxArity + k) : 0;
       }

@@ -7,28 +7,16 @@ SUANZI_FORMULA V ln2_error() {
 }
 
 // ln 2 in so few bits that its product with n / 32 is exact.
-template <class V>
-SUANZI_FORMULA V ln2_short() {
-  return per_type<V>(0x1.63p-1, 0x1.62e42fefap-1);
-}
+constexpr double kLn2Short = 0x1.62e42fefap-1;
 
 // The rest of ln 2.
-template <class V>
-SUANZI_FORMULA V ln2_past_short() {
-  return per_type<V>(-0x1.bd0106p-13, 0x1.cf79abc9e3b3ap-40);
-}
+constexpr double kLn2PastShort = 0x1.cf79abc9e3b3ap-40;
 
-// ln 2 on the same grid as log_head.
-template <class V>
-SUANZI_FORMULA V ln2_head() {
-  return per_type<V>(0x1.62e4p-1, 0x1.62e42fefa38p-1);
-}
+// ln 2 on the same grid as kLogHead.
+constexpr double kLn2Head = 0x1.62e42fefa38p-1;
 
 // The rest of ln 2.
-template <class V>
-SUANZI_FORMULA V ln2_tail() {
-  return per_type<V>(0x1.7f7d1cp-20, 0x1.ef35793c7673p-45);
-}
+constexpr double kLn2Tail = 0x1.ef35793c7673p-45;
 
 // pi / 2 less its rounded value.
 template <class V>
@@ -54,14 +42,10 @@ SUANZI_FORMULA V expm1_series(V x) {
   }
 }
 
-// (expm1(x) - x) / x^2 for |x| <= ln(2) / 64. Adds a relative error of 2^-33.0 or 2^-62.9.
+// (expm1(x) - x) / x^2 for |x| <= ln(2) / 64, in double. Adds a relative error of 2^-62.9.
 template <class V>
 SUANZI_FORMULA V narrow_expm1_series(V x) {
-  if constexpr (kIsSingle<V>) {
-    return horner(x, 0x1.000092p-1, 0x1.5555d2p-3);
-  } else {
-    return horner(x, 0x1p-1, 0x1.555555554730cp-3, 0x1.555555554c78cp-5, 0x1.111160a51f96ep-7, 0x1.6c1718c3205bcp-10);
-  }
+  return horner(x, 0x1p-1, 0x1.555555554730cp-3, 0x1.555555554c78cp-5, 0x1.111160a51f96ep-7, 0x1.6c1718c3205bcp-10);
 }
 
 // (sinh(r) - r) / r^3 in x = r^2, for r <= 1. Adds a relative error of 2^-25.3 or 2^-61.5.
@@ -89,15 +73,26 @@ SUANZI_FORMULA V atanh_series(V x) {
                 0x1.746644f1d4aeap-3, 0x1.39a12107c4a2fp-3, 0x1.2f0b67c61df3bp-3);
 }
 
-// (log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32]. Adds a relative error of 2^-31.7 or 2^-64.0.
+// (log1p(x) - x + x^2 / 2) / x^3 for x in [-0.023, 1 / 32], in double. Adds a relative error of 2^-64.0.
 template <class V>
 SUANZI_FORMULA V narrow_log1p_series(V x) {
-  if constexpr (kIsSingle<V>) {
-    return horner(x, 0x1.5555a6p-2, -0x1.00171p-2, 0x1.930fd8p-3);
-  } else {
-    return horner(x, 0x1.5555555555553p-2, -0x1.0000000000b5fp-2, 0x1.99999999b8048p-3, -0x1.5555552361159p-3,
-                  0x1.2492451bed2d6p-3, -0x1.000214ea70db3p-3, 0x1.c77e05578aeb6p-4, -0x1.8bcba435788f6p-4);
-  }
+  return horner(x, 0x1.5555555555553p-2, -0x1.0000000000b5fp-2, 0x1.99999999b8048p-3, -0x1.5555552361159p-3,
+                0x1.2492451bed2d6p-3, -0x1.000214ea70db3p-3, 0x1.c77e05578aeb6p-4, -0x1.8bcba435788f6p-4);
+}
+
+// log2((1 + r) / (1 - r)) / r in x = r^2, for r <= 0.172, in double for a float result. Adds a relative error of
+// 2^-37.8.
+template <class V>
+SUANZI_FORMULA V rough_log2_series(V x) {
+  return horner(x, 0x1.71547652beea8p+1, 0x1.ec709d12024fep-1, 0x1.27778078e57c7p-1, 0x1.a58d47fd3a822p-2,
+                0x1.5cecdc36715e6p-2);
+}
+
+// (2^x - 1) / x for |x| <= 1 / 2, in double for a float result. Adds a relative error of 2^-28.9.
+template <class V>
+SUANZI_FORMULA V rough_exp2_series(V x) {
+  return horner(x, 0x1.62e430af8025bp-1, 0x1.ebfbdc3ddc81ep-3, 0x1.c6aee840bae45p-5, 0x1.3b2d4b72672aep-7,
+                0x1.5f3e700c2b3d3p-10, 0x1.41fcdd5936051p-13);
 }
 
 // (sin(r) - r) / r^3 in x = r^2, for r a little past pi / 4. Adds a relative error of 2^-27.8 or 2^-57.9.
@@ -192,223 +187,148 @@ SUANZI_FORMULA V normal_tail_ratio(V x) {
   }
 }
 
-SUANZI_TABLE float kShortInverse32[32] = {0x1p+0,   0x1.e8p-1, 0x1.d8p-1, 0x1.dp-1,  0x1.cp-1,  0x1.b8p-1, 0x1.a8p-1,
-                                          0x1.ap-1, 0x1.98p-1, 0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,  0x1.68p-1,
-                                          0x1.6p-1, 0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
-                                          0x1.3p-1, 0x1.3p-1,  0x1.28p-1, 0x1.2p-1,  0x1.2p-1,  0x1.18p-1, 0x1.1p-1,
-                                          0x1.1p-1, 0x1.08p-1, 0x1.08p-1, 0x1p-1};
-SUANZI_TABLE double kShortInverse64[32] = {0x1p+0,   0x1.e8p-1, 0x1.d8p-1, 0x1.dp-1,  0x1.cp-1,  0x1.b8p-1, 0x1.a8p-1,
-                                           0x1.ap-1, 0x1.98p-1, 0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,  0x1.68p-1,
-                                           0x1.6p-1, 0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
-                                           0x1.3p-1, 0x1.3p-1,  0x1.28p-1, 0x1.2p-1,  0x1.2p-1,  0x1.18p-1, 0x1.1p-1,
-                                           0x1.1p-1, 0x1.08p-1, 0x1.08p-1, 0x1p-1};
-
 // The inverse of the numbers from 1 + i / 32 on, in six bits.
-template <class V>
-SUANZI_FORMULA V short_inverse(Bits<V> i) {
-  if constexpr (kIsSingle<V>) {
-    return lookup(kShortInverse32, i);
-  } else {
-    return lookup(kShortInverse64, i);
-  }
-}
+SUANZI_TABLE double kShortInverse[32] = {0x1p+0,   0x1.e8p-1, 0x1.d8p-1, 0x1.dp-1,  0x1.cp-1,  0x1.b8p-1, 0x1.a8p-1,
+                                         0x1.ap-1, 0x1.98p-1, 0x1.88p-1, 0x1.8p-1,  0x1.78p-1, 0x1.7p-1,  0x1.68p-1,
+                                         0x1.6p-1, 0x1.58p-1, 0x1.5p-1,  0x1.48p-1, 0x1.48p-1, 0x1.4p-1,  0x1.38p-1,
+                                         0x1.3p-1, 0x1.3p-1,  0x1.28p-1, 0x1.2p-1,  0x1.2p-1,  0x1.18p-1, 0x1.1p-1,
+                                         0x1.1p-1, 0x1.08p-1, 0x1.08p-1, 0x1p-1};
 
-SUANZI_TABLE float kLogHead32[32] = {
-    0x0p+0,      0x1.894p-5,  0x1.4d3p-4,  0x1.933p-4,  0x1.1178p-3, 0x1.366p-3,  0x1.824p-3,  0x1.a94p-3,
-    0x1.d1p-3,   0x1.1178p-2, 0x1.2698p-2, 0x1.3c24p-2, 0x1.522cp-2, 0x1.68acp-2, 0x1.7fbp-2,  0x1.973cp-2,
-    0x1.af54p-2, 0x1.c8p-2,   0x1.c8p-2,   0x1.e148p-2, 0x1.fb34p-2, 0x1.0ae8p-1, 0x1.0ae8p-1, 0x1.188ep-1,
-    0x1.2696p-1, 0x1.2696p-1, 0x1.3502p-1, 0x1.43dap-1, 0x1.43dap-1, 0x1.5322p-1, 0x1.5322p-1, 0x1.62e4p-1};
-SUANZI_TABLE double kLogHead64[32] = {0x0p+0,
-                                      0x1.894aa149f8p-5,
-                                      0x1.4d3115d208p-4,
-                                      0x1.9335e5d594p-4,
-                                      0x1.1178e8227ep-3,
-                                      0x1.365fcb015ap-3,
-                                      0x1.823c16551ap-3,
-                                      0x1.a93ed3c8aep-3,
-                                      0x1.d1037f2656p-3,
-                                      0x1.1178e8227ep-2,
-                                      0x1.269621134ep-2,
-                                      0x1.3c25277333p-2,
-                                      0x1.522ae0738ap-2,
-                                      0x1.68ac83e9c7p-2,
-                                      0x1.7fafa3bd81p-2,
-                                      0x1.973a343135p-2,
-                                      0x1.af5295248dp-2,
-                                      0x1.c7ff9c7455p-2,
-                                      0x1.c7ff9c7455p-2,
-                                      0x1.e148a1a272p-2,
-                                      0x1.fb358af7a5p-2,
-                                      0x1.0ae76e2d058p-1,
-                                      0x1.0ae76e2d058p-1,
-                                      0x1.188ee40f24p-1,
-                                      0x1.269621134d8p-1,
-                                      0x1.269621134d8p-1,
-                                      0x1.35028ad9d9p-1,
-                                      0x1.43d9ff2f92p-1,
-                                      0x1.43d9ff2f92p-1,
-                                      0x1.5322e268678p-1,
-                                      0x1.5322e268678p-1,
-                                      0x1.62e42fefa38p-1};
+// Minus its logarithm, on a coarse grid.
+SUANZI_TABLE double kLogHead[32] = {0x0p+0,
+                                    0x1.894aa149f8p-5,
+                                    0x1.4d3115d208p-4,
+                                    0x1.9335e5d594p-4,
+                                    0x1.1178e8227ep-3,
+                                    0x1.365fcb015ap-3,
+                                    0x1.823c16551ap-3,
+                                    0x1.a93ed3c8aep-3,
+                                    0x1.d1037f2656p-3,
+                                    0x1.1178e8227ep-2,
+                                    0x1.269621134ep-2,
+                                    0x1.3c25277333p-2,
+                                    0x1.522ae0738ap-2,
+                                    0x1.68ac83e9c7p-2,
+                                    0x1.7fafa3bd81p-2,
+                                    0x1.973a343135p-2,
+                                    0x1.af5295248dp-2,
+                                    0x1.c7ff9c7455p-2,
+                                    0x1.c7ff9c7455p-2,
+                                    0x1.e148a1a272p-2,
+                                    0x1.fb358af7a5p-2,
+                                    0x1.0ae76e2d058p-1,
+                                    0x1.0ae76e2d058p-1,
+                                    0x1.188ee40f24p-1,
+                                    0x1.269621134d8p-1,
+                                    0x1.269621134d8p-1,
+                                    0x1.35028ad9d9p-1,
+                                    0x1.43d9ff2f92p-1,
+                                    0x1.43d9ff2f92p-1,
+                                    0x1.5322e268678p-1,
+                                    0x1.5322e268678p-1,
+                                    0x1.62e42fefa38p-1};
 
-// -log(short_inverse(i)) on a coarse grid.
-template <class V>
-SUANZI_FORMULA V log_head(Bits<V> i) {
-  if constexpr (kIsSingle<V>) {
-    return lookup(kLogHead32, i);
-  } else {
-    return lookup(kLogHead64, i);
-  }
-}
-
-SUANZI_TABLE float kLogTail32[32] = {
-    0x0p+0,          0x1.54294p-18,   0x1.15d208p-20,  0x1.797566p-18,  0x1.d044fcp-20,  -0x1.a7f538p-22,
-    -0x1.f4d572p-18, -0x1.2c3752p-19, 0x1.bf932ap-18,  0x1.d044fcp-19,  -0x1.deecb2p-18, 0x1.277334p-18,
-    -0x1.1f8c76p-18, 0x1.07d38ep-19,  -0x1.7109fap-20, -0x1.cbcecap-18, -0x1.6adb74p-18, -0x1.8e2eaap-20,
-    -0x1.8e2eaap-20, 0x1.4344e4p-19,  0x1.8af7a4p-18,  -0x1.23a5f6p-18, -0x1.23a5f6p-18, 0x1.c81e48p-18,
-    0x1.089a6ep-20,  0x1.089a6ep-20,  0x1.15b3b2p-18,  -0x1.a0db88p-26, -0x1.a0db88p-26, 0x1.c4d0dp-18,
-    0x1.c4d0dp-18,   0x1.7f7d1cp-20};
-SUANZI_TABLE double kLogTail64[32] = {0x0p+0,
-                                      0x1.9a19a8be97661p-44,
-                                      -0x1.53a2582f4e1efp-48,
-                                      0x1.3115c3abd47dap-45,
-                                      0x1.1ef78ce2d07f2p-45,
-                                      -0x1.fd3a0afb9691bp-44,
-                                      0x1.e0ddb9a631e83p-46,
-                                      -0x1.8724350562169p-45,
-                                      -0x1.84a7e75b6f6e4p-47,
-                                      0x1.1ef78ce2d07f2p-44,
-                                      -0x1.1b61f10522625p-44,
-                                      0x1.83b54b606bd5cp-46,
-                                      0x1.ebe708164c759p-45,
-                                      -0x1.7af966c548a3p-44,
-                                      0x1.46fb79bf6d4cbp-44,
-                                      0x1.ab73b16bf4984p-44,
-                                      -0x1.17cc552774458p-45,
-                                      0x1.324911f56db29p-44,
-                                      0x1.324911f56db29p-44,
-                                      0x1.b36537e3375b2p-44,
-                                      -0x1.def40b87d36d9p-44,
-                                      -0x1.82de51de06076p-44,
-                                      -0x1.82de51de06076p-44,
-                                      -0x1.accec41d52e6cp-44,
-                                      0x1.c93c1df5bb3b6p-44,
-                                      0x1.c93c1df5bb3b6p-44,
-                                      -0x1.bd1f01ab60655p-44,
-                                      0x1.e267b0b7efae1p-44,
-                                      0x1.e267b0b7efae1p-44,
-                                      0x1.5ccc45d257531p-47,
-                                      0x1.5ccc45d257531p-47,
-                                      0x1.ef35793c7673p-45};
-
-// The rest of it.
-template <class V>
-SUANZI_FORMULA V log_tail(Bits<V> i) {
-  if constexpr (kIsSingle<V>) {
-    return lookup(kLogTail32, i);
-  } else {
-    return lookup(kLogTail64, i);
-  }
-}
-
-SUANZI_TABLE float kRootOfTwo32[32] = {
-    0x1p+0,        0x1.059b0ep+0, 0x1.0b5586p+0, 0x1.11301ep+0, 0x1.172b84p+0, 0x1.1d4874p+0, 0x1.2387a6p+0,
-    0x1.29e9ep+0,  0x1.306fep+0,  0x1.371a74p+0, 0x1.3dea64p+0, 0x1.44e086p+0, 0x1.4bfdaep+0, 0x1.5342b6p+0,
-    0x1.5ab07ep+0, 0x1.6247ecp+0, 0x1.6a09e6p+0, 0x1.71f75ep+0, 0x1.7a1148p+0, 0x1.82589ap+0, 0x1.8ace54p+0,
-    0x1.93737cp+0, 0x1.9c4918p+0, 0x1.a5503cp+0, 0x1.ae89fap+0, 0x1.b7f77p+0,  0x1.c199bep+0, 0x1.cb720ep+0,
-    0x1.d5818ep+0, 0x1.dfc974p+0, 0x1.ea4afap+0, 0x1.f50766p+0};
-SUANZI_TABLE double kRootOfTwo64[32] = {0x1p+0,
-                                        0x1.059b0d3158574p+0,
-                                        0x1.0b5586cf9890fp+0,
-                                        0x1.11301d0125b51p+0,
-                                        0x1.172b83c7d517bp+0,
-                                        0x1.1d4873168b9aap+0,
-                                        0x1.2387a6e756238p+0,
-                                        0x1.29e9df51fdee1p+0,
-                                        0x1.306fe0a31b715p+0,
-                                        0x1.371a7373aa9cbp+0,
-                                        0x1.3dea64c123422p+0,
-                                        0x1.44e086061892dp+0,
-                                        0x1.4bfdad5362a27p+0,
-                                        0x1.5342b569d4f82p+0,
-                                        0x1.5ab07dd485429p+0,
-                                        0x1.6247eb03a5585p+0,
-                                        0x1.6a09e667f3bcdp+0,
-                                        0x1.71f75e8ec5f74p+0,
-                                        0x1.7a11473eb0187p+0,
-                                        0x1.82589994cce13p+0,
-                                        0x1.8ace5422aa0dbp+0,
-                                        0x1.93737b0cdc5e5p+0,
-                                        0x1.9c49182a3f09p+0,
-                                        0x1.a5503b23e255dp+0,
-                                        0x1.ae89f995ad3adp+0,
-                                        0x1.b7f76f2fb5e47p+0,
-                                        0x1.c199bdd85529cp+0,
-                                        0x1.cb720dcef9069p+0,
-                                        0x1.d5818dcfba487p+0,
-                                        0x1.dfc97337b9b5fp+0,
-                                        0x1.ea4afa2a490dap+0,
-                                        0x1.f50765b6e454p+0};
+// The rest of that.
+SUANZI_TABLE double kLogTail[32] = {0x0p+0,
+                                    0x1.9a19a8be97661p-44,
+                                    -0x1.53a2582f4e1efp-48,
+                                    0x1.3115c3abd47dap-45,
+                                    0x1.1ef78ce2d07f2p-45,
+                                    -0x1.fd3a0afb9691bp-44,
+                                    0x1.e0ddb9a631e83p-46,
+                                    -0x1.8724350562169p-45,
+                                    -0x1.84a7e75b6f6e4p-47,
+                                    0x1.1ef78ce2d07f2p-44,
+                                    -0x1.1b61f10522625p-44,
+                                    0x1.83b54b606bd5cp-46,
+                                    0x1.ebe708164c759p-45,
+                                    -0x1.7af966c548a3p-44,
+                                    0x1.46fb79bf6d4cbp-44,
+                                    0x1.ab73b16bf4984p-44,
+                                    -0x1.17cc552774458p-45,
+                                    0x1.324911f56db29p-44,
+                                    0x1.324911f56db29p-44,
+                                    0x1.b36537e3375b2p-44,
+                                    -0x1.def40b87d36d9p-44,
+                                    -0x1.82de51de06076p-44,
+                                    -0x1.82de51de06076p-44,
+                                    -0x1.accec41d52e6cp-44,
+                                    0x1.c93c1df5bb3b6p-44,
+                                    0x1.c93c1df5bb3b6p-44,
+                                    -0x1.bd1f01ab60655p-44,
+                                    0x1.e267b0b7efae1p-44,
+                                    0x1.e267b0b7efae1p-44,
+                                    0x1.5ccc45d257531p-47,
+                                    0x1.5ccc45d257531p-47,
+                                    0x1.ef35793c7673p-45};
 
 // 2^(i / 32).
-template <class V>
-SUANZI_FORMULA V root_of_two(Bits<V> i) {
-  if constexpr (kIsSingle<V>) {
-    return lookup(kRootOfTwo32, i);
-  } else {
-    return lookup(kRootOfTwo64, i);
-  }
-}
-
-SUANZI_TABLE float kRootOfTwoError32[32] = {
-    0x0p+0,          -0x1.9d4f52p-25, 0x1.9f3122p-25,  -0x1.fdb496p-25, -0x1.c15742p-27, -0x1.d2e8cap-25,
-    0x1.ceac48p-25,  -0x1.5c0424p-25, 0x1.4636e2p-25,  -0x1.18aac6p-25, 0x1.824684p-25,  0x1.8624b4p-30,
-    -0x1.593abcp-25, -0x1.2c561p-25,  -0x1.5bd5ecp-27, -0x1.f8b55p-25,  0x1.9fcef4p-26,  0x1.1d8beep-25,
-    -0x1.829fdp-25,  -0x1.accc7cp-26, 0x1.15506ep-27,  -0x1.e64744p-25, 0x1.51f848p-27,  -0x1.b83b54p-25,
-    -0x1.a94b14p-26, -0x1.a09438p-25, -0x1.3d56b2p-27, -0x1.8837ccp-27, -0x1.822dbcp-27, -0x1.908c94p-25,
-    0x1.52486cp-27,  -0x1.246ebp-26};
-SUANZI_TABLE double kRootOfTwoError64[32] = {0x0p+0,
-                                             0x1.d73e2a475b465p-55,
-                                             0x1.8a62e4adc610bp-54,
-                                             -0x1.6c51039449b3ap-54,
-                                             -0x1.19041b9d78a76p-55,
-                                             0x1.e016e00a2643cp-54,
-                                             0x1.9b07eb6c70573p-54,
-                                             0x1.612e8afad1255p-55,
-                                             0x1.6f46ad23182e4p-55,
-                                             -0x1.63aeabf42eae2p-54,
-                                             0x1.ada0911f09ebcp-55,
-                                             0x1.89b7a04ef80dp-59,
-                                             0x1.d4397afec42e2p-56,
-                                             -0x1.07abe1db13cadp-55,
-                                             0x1.6324c054647adp-54,
-                                             -0x1.383c17e40b497p-54,
-                                             -0x1.bdd3413b26456p-54,
-                                             -0x1.16e4786887a99p-55,
-                                             -0x1.41577ee04992fp-55,
-                                             -0x1.d4c1dd41532d8p-54,
-                                             0x1.6e9f156864b27p-54,
-                                             -0x1.75fc781b57ebcp-57,
-                                             0x1.c7c46b071f2bep-56,
-                                             -0x1.d2f6edb8d41e1p-54,
-                                             0x1.7a1cd345dcc81p-54,
-                                             -0x1.5584f7e54ac3bp-56,
-                                             0x1.11065895048ddp-55,
-                                             0x1.503cbd1e949dbp-56,
-                                             0x1.2ed02d75b3707p-55,
-                                             -0x1.1a5cd4f184b5cp-54,
-                                             -0x1.e9c23179c2893p-54,
-                                             0x1.9d3e12dd8a18bp-54};
+SUANZI_TABLE double kRootOfTwo[32] = {0x1p+0,
+                                      0x1.059b0d3158574p+0,
+                                      0x1.0b5586cf9890fp+0,
+                                      0x1.11301d0125b51p+0,
+                                      0x1.172b83c7d517bp+0,
+                                      0x1.1d4873168b9aap+0,
+                                      0x1.2387a6e756238p+0,
+                                      0x1.29e9df51fdee1p+0,
+                                      0x1.306fe0a31b715p+0,
+                                      0x1.371a7373aa9cbp+0,
+                                      0x1.3dea64c123422p+0,
+                                      0x1.44e086061892dp+0,
+                                      0x1.4bfdad5362a27p+0,
+                                      0x1.5342b569d4f82p+0,
+                                      0x1.5ab07dd485429p+0,
+                                      0x1.6247eb03a5585p+0,
+                                      0x1.6a09e667f3bcdp+0,
+                                      0x1.71f75e8ec5f74p+0,
+                                      0x1.7a11473eb0187p+0,
+                                      0x1.82589994cce13p+0,
+                                      0x1.8ace5422aa0dbp+0,
+                                      0x1.93737b0cdc5e5p+0,
+                                      0x1.9c49182a3f09p+0,
+                                      0x1.a5503b23e255dp+0,
+                                      0x1.ae89f995ad3adp+0,
+                                      0x1.b7f76f2fb5e47p+0,
+                                      0x1.c199bdd85529cp+0,
+                                      0x1.cb720dcef9069p+0,
+                                      0x1.d5818dcfba487p+0,
+                                      0x1.dfc97337b9b5fp+0,
+                                      0x1.ea4afa2a490dap+0,
+                                      0x1.f50765b6e454p+0};
 
 // Its rounding error.
-template <class V>
-SUANZI_FORMULA V root_of_two_error(Bits<V> i) {
-  if constexpr (kIsSingle<V>) {
-    return lookup(kRootOfTwoError32, i);
-  } else {
-    return lookup(kRootOfTwoError64, i);
-  }
-}
+SUANZI_TABLE double kRootOfTwoError[32] = {0x0p+0,
+                                           0x1.d73e2a475b465p-55,
+                                           0x1.8a62e4adc610bp-54,
+                                           -0x1.6c51039449b3ap-54,
+                                           -0x1.19041b9d78a76p-55,
+                                           0x1.e016e00a2643cp-54,
+                                           0x1.9b07eb6c70573p-54,
+                                           0x1.612e8afad1255p-55,
+                                           0x1.6f46ad23182e4p-55,
+                                           -0x1.63aeabf42eae2p-54,
+                                           0x1.ada0911f09ebcp-55,
+                                           0x1.89b7a04ef80dp-59,
+                                           0x1.d4397afec42e2p-56,
+                                           -0x1.07abe1db13cadp-55,
+                                           0x1.6324c054647adp-54,
+                                           -0x1.383c17e40b497p-54,
+                                           -0x1.bdd3413b26456p-54,
+                                           -0x1.16e4786887a99p-55,
+                                           -0x1.41577ee04992fp-55,
+                                           -0x1.d4c1dd41532d8p-54,
+                                           0x1.6e9f156864b27p-54,
+                                           -0x1.75fc781b57ebcp-57,
+                                           0x1.c7c46b071f2bep-56,
+                                           -0x1.d2f6edb8d41e1p-54,
+                                           0x1.7a1cd345dcc81p-54,
+                                           -0x1.5584f7e54ac3bp-56,
+                                           0x1.11065895048ddp-55,
+                                           0x1.503cbd1e949dbp-56,
+                                           0x1.2ed02d75b3707p-55,
+                                           -0x1.1a5cd4f184b5cp-54,
+                                           -0x1.e9c23179c2893p-54,
+                                           0x1.9d3e12dd8a18bp-54};
 
 // The binary digits of 2 / pi, 48 at a time.
 SUANZI_TABLE double kTwoOverPi[32] = {
@@ -420,7 +340,7 @@ SUANZI_TABLE double kTwoOverPi[32] = {
     0x1.aeafc33ef08p+46,  0x1.35e86c3b53c6p+47, 0x1.22c2bdcc361p+47,  0x1.9666157c528p+46,  0x1.a10237ff62p+46,
     0x1.35cc9cc41818p+46, 0x1.556ca73a8c9p+44};
 
-// atan(i / 16) and its rounding error.
+// atan(i / 16).
 SUANZI_TABLE double kArctangent[32] = {0x0p+0,
                                        0x1.ff55bb72cfdeap-5,
                                        0x1.fd5ba9aac2f6ep-4,
@@ -453,6 +373,8 @@ SUANZI_TABLE double kArctangent[32] = {0x0p+0,
                                        0x1.110eb007f39f7p+0,
                                        0x1.14b1dd5f90ce1p+0,
                                        0x1.1825f074030d9p+0};
+
+// Its rounding error.
 SUANZI_TABLE double kArctangentError[32] = {0x0p+0,
                                             -0x1.c934d86d23f1dp-60,
                                             -0x1.cd37686760c17p-59,

@@ -31,7 +31,7 @@
 //   convert<T>(x)            static_cast of each lane; a float must be in range for an integer T
 //   reinterpret<T>(x)        the same bits as lanes of type T
 //   multiply_low_words(a, b) the product of the low 32 bits of uint64_t lanes
-//   lookup(table, index)     table[index % 32], for 32 floats or doubles and unsigned lanes of the same width
+//   lookup(table, index)     table[index % 32], for 32 doubles and unsigned lanes of the same width
 //   float16_bits(x)          float lanes rounded to float16, as uint16_t lanes
 //   float16_value(bits)      the reverse
 

@@ -1,16 +1,16 @@
 // Real powers, over the whole range. The logarithm and the exponential carry ten or so extra bits, which makes exact
 // results, such as 10^2, come out exact.
 
-// log x, for a fraction in [1, 2), with a relative error of 2^-31 or 2^-63. An exponent that is not finite
-// leaves NaN in the low part.
+// log x in double, for a fraction in [1, 2), with a relative error of 2^-63. An exponent that is not finite leaves NaN
+// in the low part.
 template <class V>
 SUANZI_FORMULA Extended<V> extended_log(Scaled<V> x) {
   const Bits<V> entry = bits_of(x.fraction) >> (kMantissaBits<V> - 5);
   const V n = x.exponent;
-  const V r = fma(x.fraction, short_inverse<V>(entry), V(-1));  // Exact, since the inverse is short and nearly cancels.
+  const V r = fma(x.fraction, lookup(kShortInverse, entry), V(-1));  // Exact, as it is short and nearly cancels.
   // Both differences below are exact, as each nearly cancels.
-  const V head = fma(n, ln2_head<V>(), log_head<V>(entry)), half = r * V(-0.5), hi = fma(half, r, head + r);
-  const V errors = fma(half, r, (head - hi) + r) + fma(n, ln2_tail<V>(), log_tail<V>(entry));
+  const V head = fma(n, V(kLn2Head), lookup(kLogHead, entry)), half = r * V(-0.5), hi = fma(half, r, head + r);
+  const V errors = fma(half, r, (head - hi) + r) + fma(n, V(kLn2Tail), lookup(kLogTail, entry));
   return {hi, fma(r * r * r, narrow_log1p_series(r), errors)};
 }
 
@@ -19,15 +19,48 @@ SUANZI_FORMULA V rounded_product(V y, Extended<V> x) {
   return fma(y, x.hi, y * x.lo);
 }
 
-// exp(y * x) within 0.6 ULP, for a product of at most twice exp_limit.
+// exp(y * x) in double, within 0.6 ULP, for a product of at most twice exp_limit.
 template <class V>
 SUANZI_FORMULA Scaled<V> scaled_exp_of_product(V y, Extended<V> x) {
   const V rounder = V(kRounder<V> / 32);
   const V rounded = fma(rounded_product(y, x), V(1 / kLn2), rounder), n = rounded - rounder;
-  const V r = fma(y, x.hi, n * -ln2_short<V>()) + fma(n, -ln2_past_short<V>(), y * x.lo);
-  const V root = root_of_two<V>(bits_of(rounded));
-  const V excess = fma(root, fma(r * r, narrow_expm1_series(r), r), root_of_two_error<V>(bits_of(rounded)));
+  const V r = fma(y, x.hi, n * V(-kLn2Short)) + fma(n, V(-kLn2PastShort), y * x.lo);
+  const V root = lookup(kRootOfTwo, bits_of(rounded));
+  const V excess = fma(root, fma(r * r, narrow_expm1_series(r), r), lookup(kRootOfTwoError, bits_of(rounded)));
   return {root + excess, round_down(n)};
+}
+
+// centre_on_one of |x|. Zero, infinity and NaN give an exponent that is not finite.
+template <class V>
+SUANZI_FORMULA Scaled<V> centre_any_on_one(V x) {
+  if (all(is_positive_normal(x))) return centre_on_one(x);
+  const Scaled<V> form = binary_form(x), parts = centre_on_one(form.fraction);
+  return {parts.fraction, parts.exponent + form.exponent};
+}
+
+// |x|^y, which means nothing unless its logarithm is within exp_limit.
+template <class V>
+struct RawPower {
+  V value;
+  V logarithm;  // roughly
+};
+
+// Floats get their extra bits from double, where short series are quicker than tables.
+template <class V>
+SUANZI_FORMULA RawPower<V> raw_power(V x, V y) {
+  if constexpr (kIsSingle<V>) {
+    using W = Like<double, V>;
+    const Scaled<V> parts = centre_any_on_one(x);
+    const W f = convert<double>(parts.fraction - 1), s = f / (f + 2), wide_y = convert<double>(y);
+    const W t = fma(wide_y * s, rough_log2_series(s * s), wide_y * convert<double>(parts.exponent));
+    const W rounded = t + W(kRounder<W>), rest = t - (rounded - W(kRounder<W>));
+    const Bits<W> bits = bits_of(fma(rest, rough_exp2_series(rest), W(1))) + (bits_of(rounded) << kMantissaBits<W>);
+    return {convert<float>(from_bits<W>(bits)), convert<float>(t) * V(kLn2)};
+  } else {
+    const Extended<V> log_x = extended_log(binary_form(x));
+    const Scaled<V> e = scaled_exp_of_product(y, log_x);
+    return {times_power_of_two(e.fraction, e.exponent), rounded_product(y, log_x)};
+  }
 }
 
 // (-1)^y for an integer y, else NaN. Infinity is even.
@@ -97,10 +130,9 @@ struct PowerOfMagnitude {
 template <class V>
 SUANZI_FORMULA PowerOfMagnitude<V> power_of_magnitude(V x, Exponent<V> exponent) {
   if (exponent.halves != 0) return {simple_power(magnitude(x), exponent.halves), !any(has_sign_bit(x))};
-  const Extended<V> log_x = extended_log(binary_form(x));
-  const Scaled<V> e = scaled_exp_of_product(exponent.y, log_x);
-  const auto in_range = magnitude(rounded_product(exponent.y, log_x)) < exp_limit<V>();
-  V value = times_power_of_two(e.fraction, e.exponent);
+  const RawPower<V> raw = raw_power(x, exponent.y);
+  const auto in_range = magnitude(raw.logarithm) < exp_limit<V>();
+  V value = raw.value;
   if (exponent.any_simple) value = with_simple_powers(magnitude(x), exponent.y, value);
   if (all(in_range && x > 0)) return {value, true};
   const V direction = exponent.y * (magnitude(x) - 1);

@@ -22,7 +22,7 @@ class Kernels {
     if (kParts == 1 && operands.width == 1) return kernels.times_vector(begin, end);
     switch ((kernels.length_ + kLanes - 1) / kLanes) {
       case 1:
-        return kernels.times_matrix<1>(begin, end);
+        return operands.is_right_cached ? kernels.times_matrix<1, false>(begin, end) : kernels.times_matrix<1>(begin, end);
       case 2:
         return kernels.times_matrix<2>(begin, end);
       default:
@@ -120,39 +120,51 @@ class Kernels {
   }
 
   // One row of the result, kVectors wide or less, from `start`.
-  template <int kVectors, bool kIsWhole>
+  template <int kVectors, bool kIsWhole, bool kPrefetches>
   HWY_INLINE void sum_rows(int64_t row, int64_t start, int64_t last_entry) const {
     constexpr int64_t kAhead = 64 / kVectors;
     const int64_t count = length_ - start;
     const auto count_of = [&](int k) { return std::max<int64_t>(count - k * kLanes, 0); };
-    V sums[kVectors];
+    // A narrow row sums alternate entries apart, as each addition waits for the one before.
+    constexpr int kChains = kVectors == 1 ? 2 : 1;
+    V sums[kChains * kVectors];
 #pragma GCC unroll 4
     for (V& sum : sums) sum = hn::Zero(kTag);
-    for (int64_t entry = offsets_[row]; entry < offsets_[row + 1]; ++entry) {
-      const T* later = right_ + columns_[std::min(entry + kAhead, last_entry)] * length_ + start;
+    const auto add_entry = [&](int64_t entry, V* own) HWY_ATTR {
       const T* from = right_ + columns_[entry] * length_ + start;
 #pragma GCC unroll 4
       for (int k = 0; k < kVectors; ++k) {
-        if (k * kLanes % kCacheLine == 0) __builtin_prefetch(later + k * kLanes);
+        if (kPrefetches && k * kLanes % kCacheLine == 0) {
+          __builtin_prefetch(right_ + columns_[std::min(entry + kAhead, last_entry)] * length_ + start + k * kLanes);
+        }
         const V x = kIsWhole ? hn::LoadU(kTag, from + k * kLanes) : load(from + k * kLanes, count_of(k));
-        sums[k] = add_product(sums[k], values_ + entry * kParts, x);
+        own[k] = add_product(own[k], values_ + entry * kParts, x);
       }
+    };
+    int64_t entry = offsets_[row];
+    for (; entry + kChains <= offsets_[row + 1]; entry += kChains) {
+      add_entry(entry, sums);
+      if constexpr (kChains == 2) add_entry(entry + 1, sums + 1);
+    }
+    if constexpr (kChains == 2) {
+      if (entry < offsets_[row + 1]) add_entry(entry, sums);
+      sums[0] = hn::Add(sums[0], sums[1]);
     }
     T* to = left_ + row * length_ + start;
 #pragma GCC unroll 4
     for (int k = 0; k < kVectors; ++k) hn::StoreN(sums[k], kTag, to + k * kLanes, kIsWhole ? kLanes : count_of(k));
   }
 
-  template <int kVectors>
+  template <int kVectors, bool kPrefetches = true>
   void times_matrix(int64_t begin, int64_t end) const {
     const Kernels local = *this;  // Stores cannot alias a copy, so its members stay in registers.
     const int64_t last_entry = offsets_[end] - 1;
     for (int64_t row = begin; row < end; ++row) {
       int64_t start = 0;
       for (; start + kVectors * kLanes <= local.length_; start += kVectors * kLanes) {
-        local.sum_rows<kVectors, true>(row, start, last_entry);
+        local.sum_rows<kVectors, true, kPrefetches>(row, start, last_entry);
       }
-      if (start < local.length_) local.sum_rows<kVectors, false>(row, start, last_entry);
+      if (start < local.length_) local.sum_rows<kVectors, false, kPrefetches>(row, start, last_entry);
     }
   }
 

@@ -18,6 +18,7 @@ struct SparseOperands {
   std::byte* right;
   int64_t rows;
   int64_t width;
+  bool is_right_cached;  // whether it fits a core's own cache
 };
 
 // Each writes one of the three from the other two, for a range of the matrix's rows, or of its columns for `right`.

@@ -126,21 +126,13 @@ SUANZI_FORMULA Pack<T, N> lookup(const T (&table)[32], Pack<Index, N> index) {
   using V = Pack<T, N>;
   if constexpr (V::kSplit) {
     return {lookup(table, index.lo), lookup(table, index.hi)};
-  } else if constexpr (N >= 8) {
-    // Shuffles within registers beat a gather.
+  } else if constexpr (N == 8) {
+    // With AVX-512, shuffles within registers beat a gather. The instruction ignores an index's higher bits.
     const typename V::Tag tag;
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    const decltype(hn::IndicesFromVec(tag, index.raw)) within{index.raw.raw};  // The instruction ignores higher bits.
-#else
-    const auto within = hn::IndicesFromVec(tag, (index & int{2 * N - 1}).raw);
-#endif
-    const V first(hn::TwoTablesLookupLanes(tag, hn::Load(tag, table), hn::Load(tag, table + N), within));
-    if constexpr (N == 16) {
-      return first;
-    } else {
-      const V second(hn::TwoTablesLookupLanes(tag, hn::Load(tag, table + 16), hn::Load(tag, table + 24), within));
-      return select((index & 16) == 0, first, second);
-    }
+    const decltype(hn::IndicesFromVec(tag, index.raw)) within{index.raw.raw};
+    const V first(hn::TwoTablesLookupLanes(tag, hn::Load(tag, table), hn::Load(tag, table + 8), within));
+    const V second(hn::TwoTablesLookupLanes(tag, hn::Load(tag, table + 16), hn::Load(tag, table + 24), within));
+    return select((index & 16) == 0, first, second);
   } else {
     return V(hn::GatherIndex(typename V::Tag(), table, reinterpret<hwy::MakeSigned<T>>(index & 31).raw));
   }
