@@ -22,7 +22,9 @@ class Matcher {
 
   std::optional<Combination> ending_at(int last) const {
     const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
-    const std::optional<Combination> found = narrows ? on_halves(code_[last]) : is(last, Opcode::dequantize) ? on_codes(code_[last]) : affine_power(last);
+    const std::optional<Combination> found = narrows                        ? on_halves(code_[last])
+                                             : is(last, Opcode::dequantize) ? on_codes(code_[last])
+                                                                            : affine_power(last);
     return found && found->step != nullptr ? found : std::nullopt;
   }
 

@@ -109,7 +109,8 @@ class SparseProduct final : public Executable {
                                     address(kLeft),
                                     address(kRight),
                                     rows_,
-                                    width_, columns_ * row_bytes_ <= 512 << 10};
+                                    width_,
+                                    columns_ * row_bytes_ <= 512 << 10};
       output_ == kRight ? run_by_columns(operands) : run_by_rows(operands);
       packed_[output_].transfer(frame, walk[output_]);
     }

@@ -56,9 +56,7 @@ Sheet folded(Instruction instruction, std::span<const Sheet> operands) {
 
 }  // namespace
 
-bool SheetAlgebra::is_points(int64_t length) const {
-  return contains(point_counts_, length);
-}
+bool SheetAlgebra::is_points(int64_t length) const { return contains(point_counts_, length); }
 
 Dims SheetAlgebra::in_order(Dims axes, const Dims& shape) const {
   const auto rank_of = [&](int64_t axis) { return std::pair(is_points(shape[static_cast<int>(axis)]), axis); };

@@ -38,7 +38,11 @@ def prefix_of(python):
 def check_main_job(python):
     values, libraries = run(python, "-c", MAIN_JOB).splitlines()
     assert values == "0.367879 55.0"
-    assert sorted(Path(each).name.split(".")[0] for each in libraries.split()) == ["libhwy", "libsuanzi", "libsuanzi_lapack"]
+    assert sorted(Path(each).name.split(".")[0] for each in libraries.split()) == [
+        "libhwy",
+        "libsuanzi",
+        "libsuanzi_lapack",
+    ]
     assert str(ROOT) not in libraries
 
 

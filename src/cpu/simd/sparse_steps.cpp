@@ -22,7 +22,8 @@ class Kernels {
     if (kParts == 1 && operands.width == 1) return kernels.times_vector(begin, end);
     switch ((kernels.length_ + kLanes - 1) / kLanes) {
       case 1:
-        return operands.is_right_cached ? kernels.times_matrix<1, false>(begin, end) : kernels.times_matrix<1>(begin, end);
+        return operands.is_right_cached ? kernels.times_matrix<1, false>(begin, end)
+                                        : kernels.times_matrix<1>(begin, end);
       case 2:
         return kernels.times_matrix<2>(begin, end);
       default:
