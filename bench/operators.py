@@ -44,7 +44,8 @@ def elementwise(matrix: Array) -> Iterator[Row]:
     mask = Array(matrix.shape, "bool")
     for dtype in FLOATS:
         for name, module in (TORCH_ONLY | {"selu": "F"}).items():
-            yield f"{name}/{dtype}", of(dtype), eagerly(f"xp.{name}(x)", numpy=None, torch=f"{module}.{name}(x)")
+            x = replace(matrix, dtype=dtype, low=0.5 if name == "lgamma" else -4)
+            yield f"{name}/{dtype}", {"x": x}, eagerly(f"xp.{name}(x)", numpy=None, torch=f"{module}.{name}(x)")
         yield f"where/{dtype}", of(dtype) | {"m": mask}, eagerly("xp.where(m, x, y)")
         yield f"clip/{dtype}", of(dtype), eagerly("xp.clip(x, 1.0, 2.0)")
         yield f"scalar/{dtype}", of(dtype), eagerly("x * 2.5")

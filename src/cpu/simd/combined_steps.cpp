@@ -61,6 +61,7 @@ Step half_step_of(Opcode opcode) {
   constexpr size_t kLanes = block_lanes(DType::uint16, 2);
   if (opcode == negative) return &Loop<HalfSign<negative>, kLanes, kHalf, kHalf>::step;
   if (opcode == abs) return &Loop<HalfSign<abs>, kLanes, kHalf, kHalf>::step;
+  if (opcode == sqrt) return kHalfStep<sqrt, kHalf>;
   if (opcode == elu) return kHalfStep<elu, kHalf>;
   if (opcode == celu) return kHalfStep<celu, kHalf, DType::float32>;
   if (opcode == add) return kHalfStep<add, kHalf, kHalf>;
