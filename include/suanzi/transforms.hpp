@@ -94,6 +94,8 @@ class SUANZI_API Compiled {
   static uint64_t hash_of_kind(const Tensor& argument);
   // The values and then the auxiliary tensors.
   Tensors operator()(const Tensors& arguments) const;
+  // The tensors besides its arguments that each call reads.
+  Tensors captured() const;
   // The kernels that a call would run, and what was fused into each.
   std::string explain(const Tensors& arguments) const;
 

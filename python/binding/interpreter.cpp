@@ -101,8 +101,9 @@ void set_error(const char* operation) {
   } catch (const Error& error) {
     // A private function leaves the naming to the operator that it calls.
     const std::string cause(error.cause());
+    const bool is_private = operation[0] == '_' && operation[1] != '_';
     const bool is_named = operation[0] == '_' && cause != error.what();
-    const std::string message = is_named ? error.what() : operation + int{operation[0] == '_'} + (": " + cause);
+    const std::string message = is_named ? error.what() : operation + int{is_private} + (": " + cause);
     PyErr_Format(exception_for(error.kind()), "%s", message.c_str());
   } catch (const std::bad_alloc&) {
     PyErr_Format(PyExc_MemoryError, "%s: out of memory", operation);

@@ -91,6 +91,8 @@ Tensors run_compiled(const Argument& capsule, const Tensors& arguments) {
   return unlocked([&] { return compiled(arguments); });
 }
 
+Tensors captured_by(const Argument& capsule) { return contents_of<Compiled>(capsule.object).captured(); }
+
 Ref explain(const Argument& capsule, const Tensors& arguments) {
   return to_python(std::string_view(contents_of<Compiled>(capsule.object).explain(arguments)));
 }
@@ -144,6 +146,7 @@ void add_transforms(const Module& module) {
   module.def<signature_of>("_jit(arguments) -> bytes", "What a compiled function depends on.", kNever);
   module.def<compile>("_compile(f, examples) -> object", "Traces f.", kNever);
   module.def<run_compiled>("_run(compiled, arguments)", "The results.", kNever);
+  module.def<captured_by>("_captured(compiled)", "What it reads besides its arguments.", kNever);
   module.def<explain>("_explain(compiled, arguments) -> str", "The plan.", kNever);
   module.def<make_lazy<Jacobian>>("_Jacobian(f, x, holomorphic) -> Any", "Its state, facts and aux.", kNever);
   module.def<make_lazy<Hessian>>("_Hessian(f, x, holomorphic) -> Any", "As _Jacobian.", kNever);

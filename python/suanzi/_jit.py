@@ -7,7 +7,7 @@ from threading import Lock
 from types import MethodType
 from typing import Any
 
-from suanzi._core import Tensor, _compile, _explain, _is_tracing, _jit, _run
+from suanzi._core import Tensor, _captured, _compile, _explain, _is_tracing, _jit, _run
 from suanzi._flat import Flat, Function, Positions
 from suanzi._structure import Structure, Tree, flatten, unflatten
 
@@ -47,6 +47,10 @@ class Jitted:
         """The plan for these arguments, to print: a line for each kernel, which lists what was fused into it."""
         leaves, (compiled, _) = self._find(args, kwargs)
         return _explain(compiled, leaves)
+
+    def captured(self, /, *args: Any, **kwargs: Any) -> Iterable[Tensor]:
+        """The tensors besides these arguments that a call reads."""
+        return _captured(self._find(args, kwargs)[1][0])
 
     def _find(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Iterable[Any], tuple[object, Structure]]:
         statics: Statics = ()

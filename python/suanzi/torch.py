@@ -9,6 +9,7 @@ import torch
 from torch.utils.dlpack import from_dlpack
 
 from suanzi import _core, tree
+from suanzi._core import Tensor
 from suanzi._derivatives import jvp, vjp
 from suanzi._flat import Flat, Function, of_chosen
 from suanzi._jit import Jitted, Statics, jit
@@ -101,6 +102,7 @@ class _Call:
     evaluate: Function
     program: Program
     results: Structure = field(default=None, init=False)
+    captured: Iterable[Tensor] = field(default=(), init=False)
 
     def derived(self, program: Program, *leaves: Any) -> Any:
         return _Function.apply(_Call(self.evaluate, program), *leaves)
@@ -108,6 +110,12 @@ class _Call:
 
 def _shared(leaf: Any) -> Any:
     return _core.asarray(leaf.detach().resolve_conj().resolve_neg()) if isinstance(leaf, torch.Tensor) else leaf
+
+
+def _plain(leaf: Any) -> Any:
+    if isinstance(leaf, torch.nn.ParameterDict):
+        return dict(leaf.items())
+    return list(leaf) if isinstance(leaf, torch.nn.ParameterList) else leaf
 
 
 def _present(values: Iterable[Any]) -> Positions:
@@ -123,14 +131,21 @@ class _Function(torch.autograd.Function):
 
     @staticmethod
     def forward(call: _Call, *leaves: Any) -> tuple[torch.Tensor, ...]:
-        values, call.results = flatten(call.evaluate(call.program, *map(_shared, leaves)))
-        return tuple(from_dlpack(value) for value in values)
+        shared = [_shared(leaf) for leaf in leaves]
+        values, call.results = flatten(call.evaluate(call.program, *shared))
+        if isinstance(call.evaluate, Jitted):
+            call.captured = call.evaluate.captured(call.program, *shared)
+        return tuple(from_dlpack(_core.to_dense(value)) for value in values)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Sequence[torch.Tensor]) -> None:
         ctx.call, *leaves = inputs
         tensors = [leaf if isinstance(leaf, torch.Tensor) else None for leaf in leaves]
         ctx.others = [None if isinstance(leaf, torch.Tensor) else leaf for leaf in leaves]
+        if any(ctx.needs_input_grad):
+            # The backward pass reads these again, and PyTorch does not watch them.
+            ctx.others = [_core.copy(other) if isinstance(other, Tensor) else other for other in ctx.others]
+            ctx.captured = [(x, _core.copy(x)) for x in ctx.call.captured]
         ctx.is_inexact = [y.is_floating_point() or y.is_complex() for y in output]
         ctx.save_for_backward(*tensors)
         ctx.save_for_forward(*tensors)
@@ -138,6 +153,10 @@ class _Function(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *cotangents: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        if not all(_core.all((now == then) | _core.isnan(now) & _core.isnan(then)) for now, then in ctx.captured):
+            raise RuntimeError(
+                "wrap: a tensor that the function captures has changed since the forward pass; make it an argument"
+            )
         wanted, given = tuple(i for i, needs in enumerate(ctx.needs_input_grad[1:]) if needs), _present(cotangents)
         program = _Reverse(ctx.call.program, wanted, given)
         pulled = iter(ctx.call.derived(program, *_saved(ctx), *(cotangents[i] for i in given)))
@@ -153,7 +172,7 @@ class _Function(torch.autograd.Function):
     def vmap(_: Any, in_dims: Sequence[int | None], call: _Call, *leaves: Any) -> tuple[Any, int]:
         batched = _Call(call.evaluate, _Batched(call.program, tuple(in_dims[1:])))
         values = _Function.apply(batched, *leaves)
-        call.results = batched.results
+        call.results, call.captured = batched.results, batched.captured
         return values, 0
 
 
@@ -171,14 +190,16 @@ def wrap(fun: Function) -> Function:
     def prepare(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[_Call, list[Any]]:
         if isinstance(fun, Jitted):
             arguments, statics = fun.without_statics(args, kwargs)
-            leaves, structure = flatten(arguments)
+            leaves, structure = flatten(tree.map(_plain, arguments))
+            # Converted here, where a hidden parameter still asks for its gradient, and so is refused.
+            leaves = [x if isinstance(x, torch.Tensor | int | float | complex) else _core.asarray(x) for x in leaves]
             return _Call(evaluate, _Compiled(fun, structure, statics)), leaves
 
         def of_leaves(*given: Any) -> Tree:
             args, kwargs = unflatten(structure, given)
             return fun(*args, **kwargs)
 
-        leaves, structure = flatten((args, kwargs))
+        leaves, structure = flatten(tree.map(_plain, (args, kwargs)))
         places = [i for i, leaf in enumerate(leaves) if isinstance(leaf, torch.Tensor)]
         program = _Recorded(of_chosen(of_leaves, leaves, {}, places), len(places))
         return _Call(_evaluate, program), [leaves[i] for i in places]
@@ -186,7 +207,11 @@ def wrap(fun: Function) -> Function:
     @wraps(fun, updated=())
     def wrapped(*args: Any, **kwargs: Any) -> Tree:
         call, leaves = prepare(args, kwargs)
-        values = _Function.apply(call, *leaves)
+        try:
+            values = _Function.apply(call, *leaves)
+        except BufferError as error:
+            error.add_note("wrap: to keep the gradient of a tensor that the function captures, make it an argument")
+            raise
         return unflatten(call.results, values)
 
     return wrapped

@@ -125,6 +125,7 @@ Replay record(const Function& f, const Tensors& arguments) {
   Tensors variables;
   const Derivatives first = staged("record", [&] {
     for (const Tensor& argument : arguments) variables.push_back(ir::variable(autodiff::as_traced(argument)));
+    const autodiff::Differentiating differentiating(2);  // As far as a replay is commonly differentiated.
     Tensors values = f(variables).values;
     for (Tensor& value : values) value = autodiff::as_traced(value);
     recording = autodiff::Recording(variables, values, true);

@@ -93,6 +93,12 @@ Tensors Compiled::operator()(const Tensors& arguments) const {
   });
 }
 
+Tensors Compiled::captured() const {
+  Tensors tensors(state_->graph.inputs.begin() + std::ssize(parts_of(state_->examples)), state_->graph.inputs.end());
+  std::erase_if(tensors, [](const Tensor& x) { return x.is_weak() || state_of(x).frozen; });
+  return tensors;
+}
+
 std::string Compiled::explain(const Tensors& arguments) const {
   return named("jit", [&] {
     state_->check(*this, arguments);

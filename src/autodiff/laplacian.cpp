@@ -73,7 +73,7 @@ Derivatives value_grad_laplacian(const Function& f, const Tensor& x,
                                  const std::optional<std::vector<int64_t>>& coordinates) {
   return autodiff::staged("laplacian", [&] {
     const Tensor basis = named("laplacian", [&] { return basis_of(x, coordinates); });
-    const autodiff::TracedCall call("laplacian", f, {x});
+    const autodiff::TracedCall call("laplacian", f, {x}, 2);
     call.require_jacobian(false);
     ir::Trace& trace = ir::Trace::active();
     std::unordered_map<int, Jet> jets{{trace.node_of(call.variables()[0]), {basis, {}}}};

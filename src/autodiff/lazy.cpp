@@ -98,7 +98,7 @@ class LazyDerivative::State {
       : name_(name), order_(order), holomorphic_(holomorphic), is_outermost_(!is_tracing()) {
     x_ = named(name, [&] { return is_outermost_ ? copy(x) : autodiff::as_traced(copy(x)); });
     forward = autodiff::staged(name, [&] {
-      const autodiff::TracedCall call(name, f, {x_});
+      const autodiff::TracedCall call(name, f, {x_}, order);
       if (call.values().size() != 1) {
         throw Error(ErrorKind::type_mismatch, name,
                     text_of("the function gives ", call.values().size(), " results, but must give one"));

@@ -31,15 +31,22 @@ Tensors along_both_parts(const Tensor& direction, FunctionRef<Tensors(const Tens
   return derivatives;
 }
 
+thread_local int order_under_way = 0;
+
 }  // namespace
 
-TracedCall::TracedCall(std::string_view name, const Function& f, const Tensors& arguments) : name_(name) {
+Differentiating::Differentiating(int order) : order_(order) { order_under_way += order; }
+Differentiating::~Differentiating() { order_under_way -= order_; }
+int Differentiating::total_order() { return order_under_way; }
+
+TracedCall::TracedCall(std::string_view name, const Function& f, const Tensors& arguments, int order) : name_(name) {
   named(name, [&] {
     for (const Tensor& argument : arguments) {
       require_kinds("an argument to differentiate by", argument.dtype(), kInexact);
       variables_.push_back(ir::variable(as_traced(argument)));
     }
   });
+  const Differentiating differentiating(order);
   results_ = f(variables_);
   named(name, [&] {
     ir::Trace& trace = ir::Trace::active();

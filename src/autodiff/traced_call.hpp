@@ -6,11 +6,25 @@
 
 namespace suanzi::autodiff {
 
+// While it lives, what this thread traces is going to be differentiated `order` times more.
+class Differentiating {
+ public:
+  explicit Differentiating(int order);
+  Differentiating(const Differentiating&) = delete;
+  Differentiating& operator=(const Differentiating&) = delete;
+  ~Differentiating();
+
+  static int total_order();
+
+ private:
+  int order_;
+};
+
 // A function that has been called, in the active trace, on variables for its arguments.
 class TracedCall {
  public:
-  // `name` heads the errors about the arguments and results.
-  TracedCall(std::string_view name, const Function& f, const Tensors& arguments);
+  // `name` heads the errors about the arguments and results, and `order` is that of the derivatives to come.
+  TracedCall(std::string_view name, const Function& f, const Tensors& arguments, int order = 1);
 
   const Tensors& variables() const { return variables_; }
   const Tensors& values() const { return results_.values; }

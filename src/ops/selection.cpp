@@ -139,7 +139,8 @@ class Selector {
       fail(ErrorKind::out_of_range, "a mask has shape ", mask.shape(), ", but the axes that it covers have ", covered);
     }
     const Tensor positions = nonzero_positions(mask);
-    if (x_.is_dense() && reshaped_strides(covered, x_.strides().range(axis_, end), {mask.size()})) {
+    if (mask.ndim() == 0 ||
+        (x_.is_dense() && reshaped_strides(covered, x_.strides().range(axis_, end), {mask.size()}))) {
       add_index(positions, shape_.size());
       shape_.push_back(mask.size());
       axis_ = end;

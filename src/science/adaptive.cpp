@@ -18,6 +18,10 @@ constexpr double kClosest = 0x1p-330;
 constexpr int64_t kMostPoints = int64_t{1} << 28, kMostRegions = 1 << 17, kMostNumbers = int64_t{1} << 26;
 // An end where regions have become this narrow is taken for singular.
 constexpr double kNarrow = 0x1p-8;
+// For this many regions, atol does not excuse an error above this share of the integrand's size. After that the
+// integrand is taken for noise.
+constexpr int64_t kMostCurious = 128;
+constexpr double kResolved = 1e-2;
 
 class Search {
  public:
@@ -92,6 +96,11 @@ class Search {
       if (rounding > tolerances_[c] && errors_[c] < 16 * rounding) {
         fail(ErrorKind::not_converged, "the integrand's rounding alone is ", rounding, ", but the tolerance is ",
              tolerances_[c], "; raise rtol or atol");
+      }
+      // An estimate that is small only because the rule has barely seen the integrand is worth a closer look.
+      if (const double resolved = std::max(kResolved * magnitudes[c], 32 * rounding);
+          applied_ < kMostCurious && resolved > 0) {
+        tolerances_[c] = std::min(tolerances_[c], std::max(wanted / 2, resolved));
       }
       errors_[c] += rounding;
       is_met = is_met && errors_[c] <= tolerances_[c];
@@ -171,16 +180,19 @@ class Search {
   }
 
   std::string place_of(const Region& region) const {
-    std::vector<double> u, v;
-    for (const Span& span : region.spans) {
-      u.push_back(span.below + span.width / 2);
-      v.push_back(span.above + span.width / 2);
-    }
-    std::string text;
-    for (double x : needed_values(box_.map(asarray(u, box_.device()), asarray(v, box_.device())).x)) {
-      text += text_of(text.empty() ? "around (" : ", ", x);
-    }
-    return text + ")";
+    const auto corner = [&](double share) {
+      std::vector<double> u, v;
+      for (const Span& span : region.spans) {
+        u.push_back(span.below + span.width * share);
+        v.push_back(span.above + span.width * (1 - share));
+      }
+      std::string text;
+      for (double x : needed_values(box_.map(asarray(u, box_.device()), asarray(v, box_.device())).x)) {
+        text += text_of(text.empty() ? "(" : ", ", x);
+      }
+      return text + ")";
+    };
+    return text_of("between ", corner(RegionRule::kGap), " and ", corner(1 - RegionRule::kGap));
   }
 
   [[noreturn]] void give_up(const Region& region, std::string_view reason) const {

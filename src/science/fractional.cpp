@@ -1,5 +1,6 @@
 #include "suanzi/fractional.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -30,8 +31,8 @@ constexpr double kAgreement = 1e-9;
 // One row for each of these, and a column for each node.
 enum Field : uint8_t { kPosition, kLogRest, kWeight, kSign, kFields };
 // Sums over the nodes. Alternating signs give the difference from the rule of every other node, and plain sums leave
-// the density out.
-enum Sum : uint8_t { kRule, kAlternating, kAbsolute, kPlain, kPlainAlternating };
+// the density out. The last two are the same, alternating and absolute, for f itself.
+enum Sum : uint8_t { kRule, kAlternating, kAbsolute, kPlain, kPlainAlternating, kRoughness, kSpread };
 
 // A larger rule has finer steps and reaches nearer to the ends, the lower one above all.
 std::vector<double> tanh_sinh_nodes(int64_t n, int64_t first, int64_t count) {
@@ -82,6 +83,7 @@ class Quadrature {
     Tensor disagreement;  // with the rule of every other node
     Tensor other_error;
     Tensor tolerance;
+    Tensor is_smooth = true;
   };
 
   Attempt attempt(int64_t n) const {
@@ -93,16 +95,16 @@ class Quadrature {
     const Tensors totals = ChunkedSum(n, chunk, device_, {nodes, sums}).total();
 
     // No finer rule would mend the rounding of the nodes, or of a g whose terms cancel.
-    const Tensor size = totals[kAbsolute] + abs(at_t_);
+    const Tensor size = totals[kAbsolute] + abs(at_t_), precision = kAgreement + 8 * least_offset_ / elapsed_;
     const Tensor cancelled = kind_ == Operator::caputo ? primitive_at_t_ / elapsed_ : value_at_t_;
-    Attempt found{at_t_ + totals[kRule],
-                  totals[kAlternating],
-                  {},
-                  size * (kAgreement + 8 * least_offset_ / elapsed_) + 64 * kEpsilon * abs(cancelled)};
+    Attempt found{at_t_ + totals[kRule], totals[kAlternating], {}, size * precision + 64 * kEpsilon * abs(cancelled)};
     const Tensor offset = offsets_at(full(column(1), tanh_sinh_nodes(n, 0, 1)[kPosition], {}, device_));
     const Jet nearest = jet_at(lower_ + offset);
     if (kind_ == Operator::caputo) {
       account_for_start(found, totals, primitive(nearest), size);
+      // A derivative shows nothing of a jump, or of a kink above order 1, but either slows the rule on f itself.
+      const Tensor allowed = totals[kSpread] * precision + 64 * kEpsilon * (1 + abs(value_at_t_));
+      found.is_smooth = logical_or(less_equal(abs(totals[kRoughness]), allowed), equal(beta_, 0));
     } else {
       found.other_error = abs(integrand(nearest, offset)) * offset / elapsed_;
     }
@@ -113,7 +115,8 @@ class Quadrature {
     for (int64_t n = 65;; n = 2 * n - 1) {
       const Attempt found = attempt(n);
       Tensor is_met = less_equal(maximum(abs(found.disagreement), found.other_error), found.tolerance);
-      if (const Tensors tangents = variation_.of({found.mean, found.disagreement}); !tangents.empty()) {
+      is_met = logical_and(is_met, found.is_smooth);
+      for (const Tensors& tangents : variation_.of({found.mean, found.disagreement})) {
         is_met =
             logical_and(is_met, less_equal(abs(tangents[1]), 100 * (kAgreement * abs(tangents[0]) + found.tolerance)));
       }
@@ -123,9 +126,10 @@ class Quadrature {
       const double last = failures.size() == 0 ? -HUGE_VAL : needed_values(max(failures))[0];
       if (last == -HUGE_VAL) return found.mean;
       if (n == kMaxNodes || !surely(logical_or(is_done, isfinite(found.mean)))) {
-        fail(ErrorKind::not_converged, "it does not converge at t = ", last,
-             ". f may have a kink, a jump or a value that is not finite between lower and t, or be too singular at "
-             "lower; a fixed n gives an approximation");
+        fail(
+            ErrorKind::not_converged, "it does not converge at t = ", last,
+            ". Between lower and t, f may have a kink, a jump, a value that is not finite or too many oscillations, or "
+            "it may be too singular at lower. The functions for samples take any f");
       }
     }
   }
@@ -133,7 +137,8 @@ class Quadrature {
   Tensor result_from(const Tensor& mean) const {
     const Tensor is_empty = equal(elapsed_, 0);
     const Tensor power = pow(where(is_empty, 1, elapsed_), kind_ == Operator::riemann_liouville ? -alpha_ : beta_);
-    const Tensor result = where(is_empty, at_lower_limit(), mean * power / gamma(1 + beta_));
+    Tensor result = mean * power / gamma(1 + beta_);
+    if (!surely(logical_not(is_empty))) result = where(is_empty, at_lower_limit(), result);
     return from_parts(squeeze(where(is_valid_, result, std::numeric_limits<double>::quiet_NaN()), 1), dtype_);
   }
 
@@ -190,11 +195,15 @@ class Quadrature {
     const auto field = [&](Field row) { return reshape(index(table, {row}), column(table.shape()[1])); };
     const auto total = [](const Tensor& terms) { return sum(terms, 1, true); };
     const Tensor offsets = offsets_at(field(kPosition));
-    const Tensor rest = integrand(jet_at(lower_ + offsets), offsets) - at_t_;
+    const Jet jet = jet_at(lower_ + offsets);
+    const Tensor rest = integrand(jet, offsets) - at_t_;
     const Tensor plain = field(kWeight), weights = beta_ * plain * exp((beta_ - 1) * field(kLogRest));
     Tensors totals{total(rest * weights), total(rest * (weights * field(kSign))), total(abs(rest) * weights)};
-    if (kind_ == Operator::caputo)
-      totals.insert(totals.end(), {total(rest * plain), total(rest * (plain * field(kSign)))});
+    if (kind_ == Operator::caputo) {
+      const Tensor alternating = plain * field(kSign), change = jet.value - value_at_t_;
+      totals.append_range(std::array{total(rest * plain), total(rest * alternating), total(change * alternating),
+                                     total(abs(change) * plain)});
+    }
     return totals;
   }
 
@@ -213,11 +222,22 @@ class Quadrature {
     found.other_error = beta_ * (abs(missed) - room - 1e-6 * size - 64 * kEpsilon / elapsed_);
   }
 
+  // The limit as t comes down to it.
   Tensor at_lower_limit() const {
-    if (kind_ == Operator::integral) return 0.0;
-    if (kind_ == Operator::caputo) return where(equal(alpha_, 1), at_t_, 0);
-    const Jet jet = jet_at(expand_dims(t_, {0}));
-    return where(equal(alpha_, 1), jet.first, initial_terms(jet.value, jet.first, alpha_, 0.0));
+    if (kind_ == Operator::riemann_liouville) {
+      const Jet jet = jet_at(expand_dims(t_, {0}));
+      return where(equal(alpha_, 1), jet.first, initial_terms(jet.value, jet.first, alpha_, 0.0));
+    }
+    const Tensor regular = times_or_zero(at_t_, pow(elapsed_, beta_)) / gamma(1 + beta_), is_regular = isfinite(at_t_);
+    if (surely(is_regular)) return regular;
+    // A g that is singular there is taken for a power of s - lower, which is measured close by.
+    const Tensor start = expand_dims(t_, {0});
+    const Tensor near = start + maximum(abs(start) * 0x1p-40, 0x1p-200) - start, far = start + 2 * near - start;
+    const Tensor g = integrand(jet_at(start + near), near);
+    const Tensor power = log(integrand(jet_at(start + far), far) / g) / log(far / near), excess = power + beta_;
+    const Tensor level = g * pow(near, beta_) * gamma(1 + power) / gamma(1 + excess);
+    const Tensor singular = where(greater(excess, 1e-6), 0, where(less(excess, -1e-6), g * HUGE_VAL, level));
+    return where(is_regular, regular, stop_gradient(where(isfinite(g), where(equal(g, 0), 0, singular), g)));
   }
 
   const Variation variation_;

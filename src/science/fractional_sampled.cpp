@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -20,15 +21,39 @@ Tensor samples(const Tensor& x, int64_t first, int64_t count) { return entries(x
 Tensor differences(const Tensor& x) { return samples(x, 1, length_of(x) - 1) - samples(x, 0, length_of(x) - 1); }
 Tensor counting(int64_t first, int64_t end) { return arange(first, end, 1, DType::float64); }
 
-// The first terms of the convolution, as many as each operand has.
-Tensor convolved(const Tensor& x, const Tensor& weights) {
+// The terms from `first` on of a convolution, which has as many as each operand.
+Tensor later_terms(const Tensor& x, const Tensor& weights, int64_t first) {
   const int64_t count = length_of(x);
-  if (count < 2) return x * weights;
+  // What wraps round lands before `first`.
+  const int64_t least = 2 * count - 1 - first;
   int64_t length = INT64_MAX;
   for (int64_t odd : {1, 3, 5}) {
-    length = std::min(length, odd * static_cast<int64_t>(std::bit_ceil<uint64_t>(ceil_divide(2 * count - 1, odd))));
+    length = std::min(length, odd * static_cast<int64_t>(std::bit_ceil<uint64_t>(ceil_divide(least, odd))));
   }
-  return samples(fft::irfft(fft::rfft(x, length) * fft::rfft(weights, length), length), 0, count);
+  return samples(fft::irfft(fft::rfft(x, length) * fft::rfft(weights, length), length), first, count - first);
+}
+
+Tensor summed_directly(const Tensor& x, const Tensor& weights) {
+  const int64_t count = length_of(x);
+  const Tensor lags = arange(0, count) - expand_dims(arange(0, count), {1});
+  return matmul(x, take(pad(weights, {count}, {0}), lags + count));
+}
+
+// The first terms of the convolution, as many as each operand has. A transform spreads its rounding over all its
+// terms, so each sees only twice as many samples as it comes after, and none sees one that is not finite.
+Tensor convolved(const Tensor& x, const Tensor& weights) {
+  constexpr int64_t kMostDirect = 128;
+  const int64_t total = length_of(x);
+  const Tensor is_finite = isfinite(x), finite = where(is_finite, x, 0);
+  Tensors parts;
+  int64_t count = total;
+  for (; count > kMostDirect; count /= 2) {
+    parts.push_back(later_terms(samples(finite, 0, count), samples(weights, 0, count), count / 2));
+  }
+  parts.push_back(summed_directly(samples(finite, 0, count), samples(weights, 0, count)));
+  std::ranges::reverse(parts);
+  const Tensor first_spoilt = min(where(is_finite, total, counting(0, total)), -1, true);
+  return where(less(counting(0, total), first_spoilt), joined(parts, -1), std::numeric_limits<double>::quiet_NaN());
 }
 
 // The integral of order beta of the slope of the broken line through y, for samples that are 1 apart.

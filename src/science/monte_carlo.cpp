@@ -87,24 +87,26 @@ class MonteCarlo {
       sobol_.emplace(box_.dimensions(), n, seed);
       offsets_ = sobol_->words(0, ceil_divide(std::min(chunk_, n), kScrambles), false, box_.device());
     }
-    const Tensor guess = stop_gradient(mean(samples(arguments(0), std::min(n, kScrambles)), 1, true));
+    const Tensor first = stop_gradient(samples(arguments(0), std::min(n, kScrambles)));
+    const Tensor guess = mean(first, 1, true), size = max(abs(first), 1, true);
     centre_ = where(isfinite(guess), guess, 0);
+    unit_ = where(logical_and(greater(size, 0), isfinite(size)), clip(size, 1e-100, 1e100), 1);
   }
 
   ChunkedSum& sum() { return sum_; }
 
   Estimate estimate(const Tensors& totals) const {
     const auto n = static_cast<double>(n_);
-    const Tensor centre = squeeze(centre_, 1);
+    const Tensor centre = squeeze(centre_, 1), unit = squeeze(unit_, 1);
     if (!sobol_) {
       const Tensor shift = totals[0] / n;
-      return f_.estimate(centre + shift, sqrt(maximum(totals[1] / n - square(shift), 0) / (n - 1)));
+      return f_.estimate(centre + unit * shift, unit * sqrt(maximum(totals[1] / n - square(shift), 0) / (n - 1)));
     }
     const int64_t scrambles = std::min(n_, kScrambles);
     std::vector<double> counts;
     for (int64_t i = 0; i < scrambles; ++i) counts.push_back(ceil_divide(n_ - i, kScrambles));
     const Tensor means = entries(totals[0], 1, 0, scrambles) / asarray(counts, box_.device());
-    return f_.estimate(centre + mean(means, 1), stddev(means, 1, false, 1) / std::sqrt(scrambles));
+    return f_.estimate(centre + unit * mean(means, 1), unit * stddev(means, 1, false, 1) / std::sqrt(scrambles));
   }
 
  private:
@@ -137,7 +139,7 @@ class MonteCarlo {
   }
 
   Tensors sums(const Tensors& arguments, int64_t count) const {
-    const Tensor distances = samples(arguments, count) - centre_;
+    const Tensor distances = (samples(arguments, count) - centre_) * (1 / unit_);
     if (!sobol_) return {suanzi::sum(distances, 1), suanzi::sum(square(distances), 1)};
     const int64_t whole = round_up(count, kScrambles);
     const Tensor padded = whole == count ? distances : pad(distances, {0, 0}, {0, whole - count});
@@ -153,8 +155,9 @@ class MonteCarlo {
   std::optional<SobolSequences> sobol_;
   // What each point of a chunk adds to the chunk's first.
   Tensor offsets_;
-  // The mean of the first few samples. Distances from it are summed, so that their squares do not cancel.
-  Tensor centre_;
+  // The mean of the first few samples. Distances from it are summed, in a unit near the largest of those samples, so
+  // that their squares neither cancel nor leave the range.
+  Tensor centre_, unit_;
 };
 
 template <class Body>

@@ -53,7 +53,7 @@ Box::Mapped RegionRule::place(const Box& box, const Tensor& spans) const {
 Tensors RegionRule::measure(const Tensor& spans) const {
   const Box::Mapped placed = place(box_, spans);
   Tensor terms = stacked(marginals(f_, {unstack(placed.x), unstack(placed.slope * rule_.weights)}));
-  if (const Tensors tangents = variation_.of({terms}); !tangents.empty()) terms = joined({terms, tangents[0]}, 1);
+  for (const Tensors& tangents : variation_.of({terms})) terms = joined({terms, tangents[0]}, 1);
   const Tensor last = entries(terms, 0, box_.dimensions() - 1, 1);
   return {joined({sum(last, -1), sum(abs(last), -1), rule_.error_of(terms, design_of(box_).boldness)}, 0)};
 }

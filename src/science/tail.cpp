@@ -9,14 +9,23 @@
 namespace suanzi::science {
 namespace {
 
-// Of rungs as [components, count], with any variation after the first `components`.
+// Of rungs as [components, count], with each order of variation after the first `components`.
 std::vector<double> tails_with_variation(const std::vector<double>& rungs, int64_t count, int64_t components) {
   const ir::Untraced untraced;
   const Tensor all = reshape(asarray(rungs), {-1, count});
   if (all.shape()[0] == components) return needed_values(tails_after(all));
-  const Tensors halves = split(all, 2);
-  const Derivatives both = jvp([](const Tensors& x) { return Results(tails_after(x[0])); }, {halves[0]}, {halves[1]});
-  return needed_values(joined({both.values[0], both.derivatives[0]}, 0));
+  const Tensors orders = split(all, all.shape()[0] / components);
+  Function tails = [&](const Tensors& step) {
+    Tensor moved = orders.back();
+    for (size_t k = orders.size() - 1; k > 0; --k) moved = orders[k - 1] + moved * step[0] / static_cast<double>(k);
+    return Results(tails_after(moved));
+  };
+  Tensors found;
+  while (found.size() < orders.size()) {
+    found.push_back(tails({zeros({})}).values[0]);
+    tails = [lower = tails](const Tensors& step) { return Results(jvp(lower, step, {1.0}).derivatives); };
+  }
+  return needed_values(joined(found, 0));
 }
 
 }  // namespace

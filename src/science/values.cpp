@@ -1,6 +1,7 @@
 #include "science/values.hpp"
 
 #include "autodiff/sweeps.hpp"
+#include "autodiff/traced_call.hpp"
 #include "ir/trace.hpp"
 #include "ops/call.hpp"
 #include "ops/promotion.hpp"
@@ -36,9 +37,11 @@ std::vector<double> needed_values(const Tensor& x) {
   return values;
 }
 
-Variation::Variation() : earlier_nodes_(is_tracing() ? ir::Trace::active().graph()->size() : 0) {}
+Variation::Variation()
+    : earlier_nodes_(is_tracing() ? ir::Trace::active().graph()->size() : 0),
+      order_(autodiff::Differentiating::total_order()) {}
 
-Tensors Variation::of(const Tensors& results) const {
+std::vector<Tensors> Variation::of(const Tensors& results) const {
   if (earlier_nodes_ == 0) return {};
   ir::Trace& trace = ir::Trace::active();
   Tensors variables, directions;
@@ -48,10 +51,14 @@ Tensors Variation::of(const Tensors& results) const {
     variables.push_back(trace.tensor_of(id));
     directions.push_back(random::uniform(node.shape, 0.5, 1.5, node.dtype, id));
   }
-  Tensors tangents = autodiff::push_forward(variables, directions, results);
-  if (std::none_of(tangents.begin(), tangents.end(), [](const Tensor& x) { return x.defined(); })) return {};
-  for (size_t i = 0; i < results.size(); ++i) tangents[i] = autodiff::or_zero(tangents[i], results[i]);
-  return tangents;
+  std::vector<Tensors> orders;
+  while (std::ssize(orders) < order_) {
+    Tensors tangents = autodiff::push_forward(variables, directions, orders.empty() ? results : orders.back());
+    if (std::ranges::none_of(tangents, &Tensor::defined)) break;
+    for (size_t i = 0; i < results.size(); ++i) tangents[i] = autodiff::or_zero(tangents[i], results[i]);
+    orders.push_back(std::move(tangents));
+  }
+  return orders;
 }
 
 Tensor in_dtype(const Tensor& x, DType dtype) { return x.dtype() == dtype && !x.is_weak() ? x : astype(x, dtype); }

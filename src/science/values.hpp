@@ -22,11 +22,12 @@ class Variation {
  public:
   // Takes note of the derivatives that are under way.
   Variation();
-  // Tangents along one arbitrary direction, or nothing if no result varies.
-  Tensors of(const Tensors& results) const;
+  // For each order under way, the results' derivatives along one arbitrary direction, until no result varies.
+  std::vector<Tensors> of(const Tensors& results) const;
 
  private:
-  int earlier_nodes_ = 0;
+  int earlier_nodes_;
+  int order_;
 };
 
 // x itself if it has that dtype.

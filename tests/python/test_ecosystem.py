@@ -112,3 +112,29 @@ def test_matplotlib():
     assert_array_equal(axes.imshow(x[:, None] * x).get_array(), np.outer(x, x))
     assert_array_equal(axes.scatter(x, x, c=x).get_array(), x)
     assert axes.hist(x, 3)[0].tolist() == [3, 3, 3]
+
+
+@eager_and_compiled
+def test_pytorchs_containers_of_parameters(prepare):
+    listed, named = torch.nn.ParameterList([torch.ones(2)]), torch.nn.ParameterDict({"w": torch.full((2,), 3.0)})
+    wrap(prepare(lambda a, b: a[0] * b["w"]))(listed, named).sum().backward()
+    assert (listed[0].grad.tolist(), named["w"].grad.tolist()) == ([3, 3], [1, 1])
+
+
+@eager_and_compiled
+def test_an_array_may_change_before_the_backward_pass(prepare):
+    x, batch, f = torch.ones(2, requires_grad=True), np.ones(2, np.float32), wrap(prepare(sz.multiply))
+    y = f(x, batch).sum()
+    batch[:] = 5
+    y.backward()
+    assert x.grad.tolist() == [1, 1]
+
+
+def test_a_change_in_what_a_jitted_function_captures_is_refused():
+    x, captured = torch.ones(2, requires_grad=True), torch.tensor([1, torch.nan])
+    f = wrap(sz.jit(lambda x: x * captured))
+    f(x).sum().backward()
+    y = f(x).sum()
+    captured.mul_(5)
+    with pytest.raises(RuntimeError, match="has changed"):
+        y.backward()

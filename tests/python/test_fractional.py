@@ -162,3 +162,38 @@ def test_the_example_recovers_the_order(tmp_path):
     printed = run_python(str(TESTS.parent.parent / "examples/fractional_relaxation.py"), str(tmp_path / "plot.png"))
     assert float(re.search(r"fitted: alpha (\S+),", printed)[1]) == pytest.approx(0.6, abs=0.01)
     assert (tmp_path / "plot.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    ("f", "alpha"),
+    [
+        (lambda s: sz.clip(s, 0.3, 0.6), 1.5),
+        (lambda s: sz.where((s > 0.3) & (s < 0.6), 1.0, 0.0), 0.5),
+        (lambda s: sz.where(s > 0.5, 1.0, 0.0), 1.5),
+    ],
+)
+def test_jumps_and_kinks_that_no_derivative_shows_are_refused(f, alpha):
+    with pytest.raises(ArithmeticError, match="jump"):
+        derivative(f, 1, alpha)
+
+
+def test_the_limit_at_the_lower_end():
+    assert_allclose(derivative(sz.sqrt, 0, [0.3, 0.5, 0.9]), [0, math.gamma(1.5), math.inf])
+    assert_allclose(integral(lambda s: (s - 2) ** -0.5, 2, 0.5, 2), math.sqrt(math.pi))
+    assert sz.grad(lambda t: integral(sz.cos, t, 1.0))(0.0).item() == 1
+    assert sz.grad(lambda alpha: derivative(sz.sin, 0, alpha))(0.5).item() == 0
+
+
+def test_a_second_derivative_is_resolved_where_the_lower_ones_vanish():
+    found = sz.hessian(lambda p: integral(lambda s: p * p * sz.sin(100 * s) ** 2, 1, 1))(0.0)
+    assert_allclose(found, 1 - math.sin(200) / 200)
+
+
+@pytest.mark.parametrize("operator", [derivative_sampled, integral_sampled])
+def test_later_samples_leave_earlier_results_alone(operator):
+    y = np.exp(np.linspace(0, 20, 2001))
+    whole = np.asarray(operator(y, 0.5, 0.01))
+    for count in (4, 130, 700):
+        assert_allclose(whole[:count], operator(y[:count], 0.5, 0.01), 1e-10)
+    y[1500] = np.inf
+    assert_allclose(operator(y, 0.5, 0.01), np.where(np.arange(2001) < 1500, whole, np.nan), 1e-9)

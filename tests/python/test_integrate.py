@@ -267,3 +267,38 @@ def test_trapezoids_under_the_transforms(rng):
     in_y, in_x = sz.jit(sz.vmap(sz.grad(trapezoid, (0, 1)), (0, None)))(y, x)
     assert_allclose(in_y, np.broadcast_to(np.trapezoid(np.eye(6), x), y.shape))
     assert_allclose(in_x, np.trapezoid(y[:, None], np.eye(6)[None]), atol=1e-15)
+
+
+def on_a_line(f, low=0, high=1):
+    return gauss(lambda x: f(x[:, 0]), [(low, high)]).value
+
+
+@pytest.mark.parametrize(
+    ("f", "at", "exact"),
+    [
+        (lambda p, x: (x**p - x**-0.25) ** 2, -0.25, 32),
+        (lambda p, x: p * p / sz.sqrt(x), 0.0, 4),
+        (lambda p, x: p * p / sz.sqrt(1 - x), 0.5, 4),
+        (lambda p, x: sz.cos(p * sz.sin(200 * x)), 0.0, math.sin(400) / 800 - 0.5),
+    ],
+)
+def test_a_second_derivative_is_resolved_where_the_lower_ones_vanish(f, at, exact):
+    def area(p):
+        return on_a_line(lambda x: f(p, x))
+
+    found = [sz.hessian(area)(at), sz.grad(sz.grad(area))(at), sz.laplacian(area)(at), sz.Hessian(area, at)[...]]
+    assert_allclose(found, exact, 1e-7)
+
+
+def test_atol_does_not_excuse_an_integrand_that_was_barely_seen():
+    assert_allclose(on_a_line(lambda x: sz.exp(-((x - 50) ** 2) / 2), -INF, INF), math.sqrt(2 * math.pi))
+    assert_allclose(on_a_line(lambda x: 1e20 / x**2, 1e20, INF), 1)
+    assert_allclose(on_a_line(lambda x: sz.exp(-x * x), -1e5, 1e5), math.sqrt(math.pi))
+    assert_allclose(on_a_line(lambda x: sz.sin(x) ** 2 + sz.cos(x) ** 2 - 1), 0, atol=1e-15)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+@pytest.mark.parametrize("method", ["plain", "sobol"])
+def test_monte_carlos_error_scales_with_the_integrand(size, method):
+    scaled, plain = (monte_carlo(lambda x, s=s: s * x[:, 0], [(0, 1)], 1000, method=method) for s in (size, 1))
+    assert_allclose(scaled.error, size * plain.error)

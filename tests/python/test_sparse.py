@@ -186,3 +186,23 @@ def test_a_million_rows_fit_in_a_gigabyte():
 def test_refusals(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_a_long_row_keeps_its_accuracy():
+    n = 1_000_000
+    row = sz.sparse.csr([0, n], np.arange(n), np.full(n, 0.1, np.float32), (1, n))
+    for columns in ((), (2,), (40,)):
+        assert_allclose(row @ np.ones((n, *columns), np.float32), n / 10, 2e-5)
+    assert_allclose(sz.grad(lambda w: sz.sum(row.T @ w))(np.ones(1, np.float32)), n / 10, 2e-5)
+
+
+@pytest.mark.parametrize("number", [0.0, np.inf, np.nan])
+@pytest.mark.parametrize("operator", [sz.multiply, sz.divide])
+def test_products_leave_unstored_elements_zero_with_or_without_jit(operator, number):
+    for function in (operator, sz.jit(operator)):
+        assert function(sparse(np.eye(2)), number).to_dense()[0, 1].item() == 0
+
+
+@pytest.mark.parametrize("make", [sparse, lambda x: sz.quantize(x, "sym_int8"), lambda x: sz.asarray(x.astype(str))])
+def test_a_mask_of_rank_zero(make):
+    assert [make(np.eye(2))[mask].shape for mask in (False, True)] == [(0, 2, 2), (1, 2, 2)]

@@ -3,6 +3,10 @@
 
 template <class V>
 struct Complex {
+  // An implicit constructor would not be compiled for the SIMD target.
+  Complex() {}
+  Complex(V re, V im) : re(re), im(im) {}
+
   V re, im;
 };
 

@@ -1,6 +1,7 @@
 #include "cpu/simd/sparse_steps.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/sparse_steps.cpp"
@@ -43,6 +44,7 @@ class Kernels {
   using V = hn::Vec<hn::ScalableTag<T>>;
   static constexpr hn::ScalableTag<T> kTag = {};
   static constexpr int64_t kLanes = sizeof(V) / sizeof(T);
+  static constexpr int64_t kLongestChain = 256;
   static constexpr int64_t kCacheLine = 64 / sizeof(T);
 
   explicit Kernels(const SparseOperands& operands)
@@ -120,9 +122,9 @@ class Kernels {
     }
   }
 
-  // One row of the result, kVectors wide or less, from `start`.
+  // What some entries give to one row of the result, kVectors wide or less from `start`.
   template <int kVectors, bool kIsWhole, bool kPrefetches>
-  HWY_INLINE void sum_rows(int64_t row, int64_t start, int64_t last_entry) const {
+  HWY_INLINE void sum_entries(int64_t entry, int64_t end, int64_t start, int64_t last_entry, T* to) const {
     constexpr int64_t kAhead = 64 / kVectors;
     const int64_t count = length_ - start;
     const auto count_of = [&](int k) { return std::max<int64_t>(count - k * kLanes, 0); };
@@ -142,18 +144,34 @@ class Kernels {
         own[k] = add_product(own[k], values_ + entry * kParts, x);
       }
     };
-    int64_t entry = offsets_[row];
-    for (; entry + kChains <= offsets_[row + 1]; entry += kChains) {
+    for (; entry + kChains <= end; entry += kChains) {
       add_entry(entry, sums);
       if constexpr (kChains == 2) add_entry(entry + 1, sums + 1);
     }
     if constexpr (kChains == 2) {
-      if (entry < offsets_[row + 1]) add_entry(entry, sums);
+      if (entry < end) add_entry(entry, sums);
       sums[0] = hn::Add(sums[0], sums[1]);
     }
-    T* to = left_ + row * length_ + start;
 #pragma GCC unroll 4
     for (int k = 0; k < kVectors; ++k) hn::StoreN(sums[k], kTag, to + k * kLanes, kIsWhole ? kLanes : count_of(k));
+  }
+
+  // A long row is summed by halves, which keeps its rounding small.
+  template <int kVectors>
+  HWY_NOINLINE void sum_halves(int64_t entry, int64_t end, int64_t start, T* to) const {
+    if (end - entry <= kLongestChain) return sum_entries<kVectors, false, true>(entry, end, start, end - 1, to);
+    T second[kVectors * kLanes];
+    sum_halves<kVectors>(entry, std::midpoint(entry, end), start, to);
+    sum_halves<kVectors>(std::midpoint(entry, end), end, start, second);
+    for (int64_t i = 0; i < std::min(length_ - start, kVectors * kLanes); ++i) to[i] += second[i];
+  }
+
+  template <int kVectors, bool kIsWhole, bool kPrefetches>
+  HWY_INLINE void sum_rows(int64_t row, int64_t start, int64_t last_entry, const Kernels& original) const {
+    const int64_t entry = offsets_[row], end = offsets_[row + 1];
+    T* to = left_ + row * length_ + start;
+    if (end - entry > kLongestChain) return original.sum_halves<kVectors>(entry, end, start, to);
+    sum_entries<kVectors, kIsWhole, kPrefetches>(entry, end, start, last_entry, to);
   }
 
   template <int kVectors, bool kPrefetches = true>
@@ -163,9 +181,9 @@ class Kernels {
     for (int64_t row = begin; row < end; ++row) {
       int64_t start = 0;
       for (; start + kVectors * kLanes <= local.length_; start += kVectors * kLanes) {
-        local.sum_rows<kVectors, true, kPrefetches>(row, start, last_entry);
+        local.sum_rows<kVectors, true, kPrefetches>(row, start, last_entry, *this);
       }
-      if (start < local.length_) local.sum_rows<kVectors, false, kPrefetches>(row, start, last_entry);
+      if (start < local.length_) local.sum_rows<kVectors, false, kPrefetches>(row, start, last_entry, *this);
     }
   }
 

@@ -39,6 +39,11 @@ Tensor Csr::multiply(const Tensor& values, const Tensor& dense, int64_t rows, bo
   Dims shape = dense.shape();
   shape[shape.size() - 2] = rows;
   if (values.size() == 0 || dense.size() == 0) return zeros(shape, dense.dtype());
+  // Each sum of a transposed product is one long chain, which needs the wider type.
+  if (transposed && real_type(dense.dtype()) == DType::float32) {
+    const DType wide = promote(dense.dtype(), DType::float64);
+    return ir::cast(multiply(ir::cast(values, wide), ir::cast(dense, wide), rows, true), dense.dtype());
+  }
   if (!is_on_gpu || (!transposed && kind_of(dense.dtype()) >= Kind::floating)) {
     return ir::routine(Routine::sparse_matmul, {offsets, columns, values, dense}, dense.dtype(), shape,
                        {transposed ? 1 : 0});

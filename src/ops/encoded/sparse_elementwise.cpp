@@ -109,7 +109,7 @@ Tensor sparse_elementwise(std::string_view name, Operands operands, FunctionRef<
   const std::vector<Tensor> factors = factors_of(name, operands);
   const bool is_decidable =
       std::ranges::all_of(operands, [](const Tensor& x) { return x.is_sparse() || is_known_number(x); });
-  if (shape.empty() || (is_decidable ? !maps_zero_to_zero(operands, apply) : factors.empty())) return {};
+  if (shape.empty() || (factors.empty() && !(is_decidable && maps_zero_to_zero(operands, apply)))) return {};
 
   std::vector<Tensor> values(operands.begin(), operands.end());
   SharedPattern pattern = factors.empty() ? nullptr : common_pattern(factors, shape);
