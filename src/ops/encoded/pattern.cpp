@@ -21,24 +21,22 @@ void split_into_rows(std::span<const int64_t> positions, int64_t width, std::spa
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
 }
 
-// The keys in both patterns, or in either. It has no branch on the keys, which would be mispredicted half the time.
-template <bool kNeedsBoth>
-SharedPattern merged(const SharedPattern& a, const SharedPattern& b) {
-  if (*a == *b) return a;
-  const std::span<const int64_t> left = a->keys(), right = b->keys();
-  const Tensor positions = new_indices(kNeedsBoth ? std::min(a->count(), b->count()) : a->count() + b->count());
-  int64_t* const first = span_of(positions).data();
-  int64_t* next = first;
-  size_t i = 0, j = 0;
-  while (i < left.size() && j < right.size()) {
+// Visits the keys of two patterns in order, until one has no more. `visit` gets the places of the next in each, the
+// lower key, and whether they are equal. There is no branch on the keys, which would be mispredicted half the time.
+template <class Visit>
+std::pair<int64_t, int64_t> merge(std::span<const int64_t> left, std::span<const int64_t> right, const Visit& visit) {
+  int64_t i = 0, j = 0;
+  while (i < std::ssize(left) && j < std::ssize(right)) {
     const int64_t x = left[i], y = right[j];
-    *next = std::min(x, y);
-    next += static_cast<int>(!kNeedsBoth || x == y);
-    i += static_cast<size_t>(x <= y);
-    j += static_cast<size_t>(y <= x);
+    visit(i, j, std::min(x, y), x == y);
+    i += static_cast<int>(x <= y);
+    j += static_cast<int>(y <= x);
   }
-  if (!kNeedsBoth) next = std::ranges::copy(i < left.size() ? left.subspan(i) : right.subspan(j), next).out;
-  const int64_t count = next - first;
+  return {i, j};
+}
+
+// The first `count` positions, which are those of a or b if they are as many.
+SharedPattern pattern_of(const Tensor& positions, int64_t count, const SharedPattern& a, const SharedPattern& b) {
   if (count == a->count()) return a;
   return count == b->count() ? b : make_pattern(a->shape(), narrow(positions, 0, 0, count));
 }
@@ -103,7 +101,30 @@ Tensor Pattern::coordinates(int axis) const {
   return map(0, count(), [axis](const Dims& index) { return index[axis]; });
 }
 
-SharedPattern union_of(const SharedPattern& a, const SharedPattern& b) { return merged<false>(a, b); }
-SharedPattern intersection_of(const SharedPattern& a, const SharedPattern& b) { return merged<true>(a, b); }
+Union union_of(const SharedPattern& a, const SharedPattern& b) {
+  if (*a == *b) return {a};
+  const Tensor positions = new_indices(a->count() + b->count());
+  const Tensor places_a = new_indices(a->count()), places_b = new_indices(b->count());
+  int64_t *position = span_of(positions).data(), *of_a = span_of(places_a).data(), *of_b = span_of(places_b).data();
+  int64_t count = 0;
+  auto [i, j] = merge(a->keys(), b->keys(), [&](int64_t i, int64_t j, int64_t key, bool /*equal*/) {
+    position[count] = key;
+    of_a[i] = of_b[j] = count++;
+  });
+  for (int64_t key : a->keys().subspan(i)) position[of_a[i++] = count++] = key;
+  for (int64_t key : b->keys().subspan(j)) position[of_b[j++] = count++] = key;
+  return {pattern_of(positions, count, a, b), places_a, places_b};
+}
+
+SharedPattern intersection_of(const SharedPattern& a, const SharedPattern& b) {
+  if (*a == *b) return a;
+  const Tensor positions = new_indices(std::min(a->count(), b->count()));
+  int64_t *position = span_of(positions).data(), count = 0;
+  merge(a->keys(), b->keys(), [&](int64_t /*i*/, int64_t /*j*/, int64_t key, bool equal) {
+    position[count] = key;
+    count += static_cast<int>(equal);
+  });
+  return pattern_of(positions, count, a, b);
+}
 
 }  // namespace suanzi::encoded

@@ -80,8 +80,14 @@ inline SharedPattern make_pattern(const Dims& shape, const Tensor& positions) {
   return std::make_shared<const Pattern>(shape, positions);
 }
 
+struct Union {
+  SharedPattern pattern;
+  // Where each entry of the two is in it. They are undefined if the two are equal.
+  Tensor first_places, second_places;
+};
+
 // Of two patterns with one shape.
-SharedPattern union_of(const SharedPattern& a, const SharedPattern& b);
+Union union_of(const SharedPattern& a, const SharedPattern& b);
 SharedPattern intersection_of(const SharedPattern& a, const SharedPattern& b);
 
 }  // namespace suanzi::encoded

@@ -4,6 +4,7 @@
 
 #include "ir/primitives.hpp"
 #include "ir/trace.hpp"
+#include "ops/call.hpp"
 #include "ops/encoded/sparse.hpp"
 #include "suanzi/creation.hpp"
 #include "suanzi/indexing.hpp"
@@ -60,6 +61,30 @@ SharedPattern common_pattern(const std::vector<Tensor>& factors, const Dims& sha
   return pattern ? pattern : sparse_of(broadcast_to(factors[0], shape)).pattern;
 }
 
+// The union of the sparse operands' patterns. Each of those operands is replaced by its values there.
+SharedPattern unite(std::vector<Tensor>& operands, const Dims& shape) {
+  SharedPattern pattern;
+  std::vector<Tensor*> earlier;
+  for (Tensor& operand : operands) {
+    if (!operand.is_sparse()) continue;
+    const Tensor stretched = broadcast_to(operand, shape);
+    const Sparse& own = sparse_of(stretched);
+    const Union both = union_of(pattern ? pattern : own.pattern, own.pattern);
+    pattern = both.pattern;
+    const auto spread = [&](const Tensor& values, const Tensor& places) {
+      if (values.size() == pattern->count()) return values;
+      const auto body = [&](const Tensor& values, const Tensor& places) {
+        return ir::scatter(zeros({pattern->count()}, values.dtype()), 0, std::array{places}, values, false);
+      };
+      return Call("spread").attr(pattern->count()).run(body, values, beside(places, values));
+    };
+    for (Tensor* values : earlier) *values = spread(*values, both.first_places);
+    operand = spread(own.values(), both.second_places);
+    earlier.push_back(&operand);
+  }
+  return pattern;
+}
+
 // For each key wanted, its place among those stored, or their count if it is not there.
 Tensor places_of(std::span<const int64_t> wanted, std::span<const int64_t> stored) {
   Tensor places = new_indices(std::ssize(wanted));
@@ -112,13 +137,8 @@ Tensor sparse_elementwise(std::string_view name, Operands operands, FunctionRef<
   if (shape.empty() || (factors.empty() && !(is_decidable && maps_zero_to_zero(operands, apply)))) return {};
 
   std::vector<Tensor> values(operands.begin(), operands.end());
-  SharedPattern pattern = factors.empty() ? nullptr : common_pattern(factors, shape);
-  for (Tensor& operand : values) {
-    if (!operand.is_sparse() || !factors.empty()) continue;
-    operand = broadcast_to(operand, shape);
-    pattern = pattern ? union_of(pattern, sparse_of(operand).pattern) : sparse_of(operand).pattern;
-  }
-  for (Tensor& operand : values) operand = values_at(operand, *pattern);
+  const SharedPattern pattern = factors.empty() ? unite(values, shape) : common_pattern(factors, shape);
+  for (Tensor& operand : values) operand = factors.empty() ? operand : values_at(operand, *pattern);
   const Sparse& first = sparse_of(*std::ranges::find_if(operands, &Tensor::is_sparse));
   return first.with(pattern, broadcast_to(apply(values), {pattern->count()}));
 }
