@@ -38,7 +38,10 @@ def row(
     # torch.compile is timed where it can compile the function, which it cannot through nested transforms.
     code = everywhere(f"step({arguments})", numpy=None, **({} if by_hand else {"compiled": None}))
     flops = 2 * products * points * sum(rows * columns for rows, columns in pairwise(widths))
-    return Workload(f"network/{name}", inputs, code, target, multiplying(flops) if flops else "", setup=setup)
+    # torch.compile's float32 sums drift over many points.
+    tolerance = 1e-3 if points > 100_000 else None
+    limit = multiplying(flops) if flops else ""
+    return Workload(f"network/{name}", inputs, code, target, limit, setup=setup, tolerance=tolerance)
 
 
 def workloads(seed: int) -> Iterator[Workload]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bench.workload import (
     AHEAD,
+    OURS,
     TIES_LIMIT,
     TIES_PEER,
     Array,
@@ -106,7 +107,18 @@ def reflections() -> Iterator[Workload]:
     for shape, target in (((2, 32, 32, 64, 64), Target(of_limit=1.4)), ((4096, 8, 4, 4, 4), Target(2))):
         x = Array(shape)
         written = 4 * math.prod(length + sum(width) for length, width in zip(shape, widths, strict=True))
-        yield Workload(f"pad/reflect/{'x'.join(map(str, shape))}", {"x": x}, code, target, copying(x.nbytes, written))
+        name, limit = "x".join(map(str, shape)), copying(x.nbytes, written)
+        yield Workload(f"pad/reflect/{name}", {"x": x}, code, target, limit)
+        g = Array((*shape[:2], *(length + 2 for length in shape[2:])))
+        backward = everywhere(
+            "pull_back(g, x)",
+            numpy=None,
+            torch="xp.ops.aten.reflection_pad3d_backward(g, x, [1] * 6)",
+            jax=f"jax.vjp(lambda x: {code['jax']}, x)[1](g)[0]",
+        )
+        ours = f"xp.jit(lambda g, x: xp.vjp(lambda x: {code[OURS]}, x)[1](g)[0])"
+        setup = f"if xp.__name__ == {OURS!r}: pull_back = {ours}"
+        yield Workload(f"backward/pad/reflect/{name}", {"g": g, "x": x}, backward, Target(4), limit, setup=setup)
 
 
 def memory_bound() -> Iterator[Workload]:

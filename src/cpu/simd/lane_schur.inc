@@ -6,6 +6,9 @@ template <class N, int kMostSize>
 struct Reflection {
   using V = Real<N>;
 
+  // An implicit constructor would not be compiled for the SIMD target.
+  HWY_INLINE Reflection() {}
+
   // Turns the x in `v` into v, and returns the first entry of its image.
   HWY_INLINE N aim() {
     const int count = size();
