@@ -1,5 +1,17 @@
 // The three products of MatmulSteps. Each sums a tile of c in registers. Part of matmul_steps.cpp.
 
+// Zeroes an array of vectors, of any rank. `= {}` would leave NEON's uninitialised.
+template <class Part, int kCount>
+HWY_INLINE void clear(Part (&parts)[kCount]) {
+  SUANZI_UNROLLED(int i = 0; i < kCount; ++i) {
+    if constexpr (std::is_array_v<Part>) {
+      clear(parts[i]);
+    } else {
+      parts[i] = hn::Zero(hn::DFromV<Part>());
+    }
+  }
+}
+
 // Each number of a is spread over a vector and multiplies a row of b. The two parts of a complex row of a are summed
 // as if they were two real rows, and joined at the end.
 template <class T, int kParts>
@@ -22,9 +34,7 @@ struct ByColumns {
   static void tile(const Product& product, std::byte* a, std::byte* b, std::byte* c, int64_t last) {
     const int64_t a_row = product.a.row, a_column = product.a.column, b_row = product.b.row, c_row = product.c.row;
     V sums[kRows * kParts][kVectors];
-    SUANZI_UNROLLED(int i = 0; i < kRows * kParts; ++i) {
-      SUANZI_UNROLLED(int j = 0; j < kVectors; ++j) sums[i][j] = E::zero();
-    }
+    clear(sums);
     int64_t left = product.k;
     do {
       V row[kVectors];
@@ -107,7 +117,8 @@ struct ByDots {
     const bool accumulate = product.accumulate;
     // A lone dot product is summed in several chains, as each addition waits for the one before.
     constexpr int kChains = kRows * kColumns == 1 ? 4 : 1;
-    V sums[kChains][kRows][kColumns][kParts] = {};
+    V sums[kChains][kRows][kColumns][kParts];
+    clear(sums);
     int64_t p = 0;
     for (; p + kChains * E::kLanes <= k; p += kChains * E::kLanes) {
       SUANZI_UNROLLED(int chain = 0; chain < kChains; ++chain) {
@@ -155,7 +166,8 @@ struct ByBatch {
   template <int kRows, int kColumns>
   static void tile(const Product& product, int64_t first_row, int64_t first_column) {
     Matrix a = product.a.from(first_row, 0), b = product.b.from(0, first_column);
-    V sums[kRows][kColumns] = {};
+    V sums[kRows][kColumns];
+    clear(sums);
     int64_t left = product.k;
     do {
       V row[kColumns], turned[kColumns];
