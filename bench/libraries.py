@@ -125,6 +125,9 @@ class OnnxRuntime(Library):
         # Each session has a pool of its own, whose threads would otherwise spin on through the next row.
         options = runtime.SessionOptions()
         options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
+        # By default it pins threads to every core, whichever the process was confined to.
+        if (cores := len(os.sched_getaffinity(0))) != os.cpu_count():
+            options.intra_op_num_threads = cores
         session = runtime.InferenceSession(model.SerializeToString(), options)
         if "out" not in arrays:
             return "run(['result'], feed)[0]", {"run": session.run, "feed": feed}

@@ -1,6 +1,7 @@
 """Every operator beside NumPy and PyTorch, from 10 to 30M elements, with odd sizes and awkward layouts."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ INTEGER_BINARY = "add multiply floor_divide remainder maximum less bitwise_and b
 TORCH_ONLY = {"erf": "xp", "lgamma": "xp", "sigmoid": "xp", "relu": "xp", "softplus": "F", "silu": "F", "gelu": "F"}
 TORCH_REDUCTIONS = {"max": "amax(x, {})", "min": "amin(x, {})", "var": "var(x, {}, correction=0)"}
 TORCH_REDUCTIONS |= {"std": "std(x, {}, correction=0)"}
+# Rows where a peer's running float32 sum of 30M elements is too far off to agree.
+DRIFTING = {"numpy": "(sum|mean|var|std)/(thin|narrow)/axis-0|cumsum/float32", "torch": "norm/axis-None"}
 
 
 def elementwise(matrix: Array) -> Iterator[Row]:
@@ -238,7 +241,10 @@ def workloads(seed: int) -> Iterator[Workload]:
             moving(matrix),
             creation(matrix),
         ):
-            yield from (Workload(f"every/{name}/{size}", inputs, code, AHEAD) for name, inputs, code in family)
+            for name, inputs, code in family:
+                wrong = [peer for peer, names in DRIFTING.items() if size == "30M" and re.fullmatch(names, name)]
+                right = {library: text for library, text in code.items() if library not in wrong}
+                yield Workload(f"every/{name}/{size}", inputs, right, AHEAD)
         setup = "draws = xp.random.default_rng(0) if xp.__name__ == 'numpy' else None"
         for name, inputs, code in unrepeatable(rows * columns):
             yield Workload(f"every/{name}/{size}", inputs, code, AHEAD, setup=setup, compares_values=False)
