@@ -7,3 +7,5 @@ set(CMAKE_C_COMPILER ${tools}/compiler/bin/${triple}-gcc)
 set(CMAKE_CXX_COMPILER ${tools}/compiler/bin/${triple}-g++)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -cpu neoverse-n1 -L ${tools}/compiler/${triple}/sysroot
                                   -E LD_LIBRARY_PATH=${tools}/libraries/lib)
+# A cross linker does not follow a library's run path to the libraries that it needs.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--allow-shlib-undefined)
