@@ -228,7 +228,8 @@ class Quadrature {
       const Jet jet = jet_at(expand_dims(t_, {0}));
       return where(equal(alpha_, 1), jet.first, initial_terms(jet.value, jet.first, alpha_, 0.0));
     }
-    const Tensor regular = times_or_zero(at_t_, pow(elapsed_, beta_)) / gamma(1 + beta_), is_regular = isfinite(at_t_);
+    Tensor regular = times_or_zero(at_t_, pow(elapsed_, beta_)) / gamma(1 + beta_);
+    const Tensor is_regular = isfinite(at_t_);
     if (surely(is_regular)) return regular;
     // A g that is singular there is taken for a power of s - lower, which is measured close by.
     const Tensor start = expand_dims(t_, {0});

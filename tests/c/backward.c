@@ -9,7 +9,7 @@
 
 static void arithmetic(void) {
   suanzi_tensor a = tensor(INTS(2, 2), VALUES(1, 2, 3, 4)), b = VECTOR(2, -4);
-  suanzi_tensor g = tensor(INTS(2, 2), VALUES(1, 10, 100, 1000)), da = NULL, db = NULL;
+  suanzi_tensor g = tensor(INTS(2, 2), VALUES(1, 10, 100, 1000)), da = nullptr, db = nullptr;
   BOTH(add, g, a, b);
   EXPECT(da, INTS(2, 2), VALUES(1, 10, 100, 1000));
   EXPECT(db, INTS(2), VALUES(101, 1010));
@@ -24,9 +24,9 @@ static void arithmetic(void) {
   BOTH(divide, g, a, b);
   EXPECT(da, INTS(2, 2), VALUES(0.5, -2.5, 50, -250));
   EXPECT(db, INTS(2), VALUES(-301.0 / 4, -4020.0 / 16));
-  EXPECT(GET(multiply_backward, g, a, b, NULL), INTS(2), VALUES(301, 4020));
+  EXPECT(GET(multiply_backward, g, a, b, nullptr), INTS(2), VALUES(301, 4020));
 
-  suanzi_tensor factor = tensor(NONE, VALUES(3)), dbias = NULL;
+  suanzi_tensor factor = tensor(NONE, VALUES(3)), dbias = nullptr;
   CHECK_OK(suanzi_scale_backward(g, a, factor, b, &da, &db, &dbias));
   EXPECT(KEEP(da), INTS(2, 2), VALUES(3, 30, 300, 3000));
   EXPECT(KEEP(db), NONE, VALUES(4321));
@@ -44,7 +44,7 @@ static void functions(void) {
 
 static void complex_numbers(void) {
   suanzi_tensor a = GET(complex, VECTOR(1), VECTOR(2)), b = GET(complex, VECTOR(3), VECTOR(-1));
-  suanzi_tensor g = GET(complex, VECTOR(0), VECTOR(1)), da = NULL, db = NULL;
+  suanzi_tensor g = GET(complex, VECTOR(0), VECTOR(1)), da = nullptr, db = nullptr;
   BOTH(multiply, g, a, b);
   EXPECT(da, INTS(1), VALUES(-1, 3));
   EXPECT(db, INTS(1), VALUES(2, 1));
@@ -54,7 +54,7 @@ static void complex_numbers(void) {
 
 static void products(void) {
   suanzi_tensor a = tensor(INTS(2, 2), VALUES(1, 2, 3, 4)), g = tensor(INTS(2, 2), VALUES(1, 0, 10, 0));
-  suanzi_tensor da = NULL, db = NULL;
+  suanzi_tensor da = nullptr, db = nullptr;
   BOTH(matmul, g, a, tensor(INTS(2, 2), VALUES(5, 6, 7, 8)));
   EXPECT(da, INTS(2, 2), VALUES(5, 7, 50, 70));
   EXPECT(db, INTS(2, 2), VALUES(31, 0, 42, 0));
@@ -106,13 +106,13 @@ static void refusals(void) {
   REFUSED(DIMENSIONS_MISMATCH, "the gradient has shape", sin_backward, VECTOR(1), x);
   REFUSED(DIMENSIONS_MISMATCH, "the gradient has shape", tanh_backward, VECTOR(1), x);
   REFUSED(DIMENSIONS_MISMATCH, "the gradient has shape", sum_backward, x, x, NONE, false);
-  REFUSED(DIMENSIONS_MISMATCH, "broadcast", add_backward, x, x, VECTOR(1, 2, 3), NULL);
-  REFUSED(TYPE_MISMATCH, "b is int32", add_backward, x, x, integers, NULL);
-  REFUSED(TYPE_MISMATCH, "int32", add_backward, integers, integers, integers, NULL);
+  REFUSED(DIMENSIONS_MISMATCH, "broadcast", add_backward, x, x, VECTOR(1, 2, 3), nullptr);
+  REFUSED(TYPE_MISMATCH, "b is int32", add_backward, x, x, integers, nullptr);
+  REFUSED(TYPE_MISMATCH, "int32", add_backward, integers, integers, integers, nullptr);
   REFUSED(TYPE_MISMATCH, "int32", astype_backward, integers, x);
   REFUSED(TYPE_MISMATCH, "int32", sigmoid_backward, integers, integers);
-  REFUSED(UNINITIALIZED_OBJECT, "gradient is null", cos_backward, NULL, x);
-  CHECK(suanzi_add_backward(x, x, x, NULL, NULL) == SUANZI_STATUS_INVALID_ARGUMENT);
+  REFUSED(UNINITIALIZED_OBJECT, "gradient is null", cos_backward, nullptr, x);
+  CHECK(suanzi_add_backward(x, x, x, nullptr, nullptr) == SUANZI_STATUS_INVALID_ARGUMENT);
 }
 
 void test_backward(void) {

@@ -22,7 +22,7 @@ void check(bool passed, const char* what, const char* file, int line) {
 suanzi_tensor result_of(suanzi_status status, const char* name, const char* file, int line) {
   const bool passed = status == SUANZI_STATUS_SUCCESS && made_count < kMaxTensors;
   check(passed, name, file, line);
-  return passed ? (made[made_count++] = latest) : NULL;
+  return passed ? (made[made_count++] = latest) : nullptr;
 }
 
 void destroy_all(void) {
@@ -33,7 +33,7 @@ suanzi_tensor tensor(const int64_t* shape, int rank, const double* values, int c
   int64_t size = 1;
   for (int axis = 0; axis < rank; ++axis) size *= shape[axis];
   CHECK(size == count);
-  return GET(create, values, SUANZI_FLOAT64, shape, rank, NULL, CPU);
+  return GET(create, values, SUANZI_FLOAT64, shape, rank, nullptr, CPU);
 }
 
 suanzi_dtype dtype_of(suanzi_tensor x) {
@@ -53,7 +53,7 @@ bool holds(suanzi_tensor x, const int64_t* shape, int rank, const double* values
   int found_rank = 0;
   const suanzi_dtype dtype = dtype_of(x);
   if (suanzi_get_rank(x, &found_rank) || suanzi_get_shape(x, SUANZI_MAX_RANK, lengths) || suanzi_get_size(x, &size) ||
-      suanzi_read(x, NULL, sizeof read, &read)) {
+      suanzi_read(x, nullptr, sizeof read, &read)) {
     return false;
   }
   if (found_rank != rank || (rank > 0 && memcmp(lengths, shape, rank * sizeof *shape) != 0)) return false;

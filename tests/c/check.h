@@ -11,7 +11,7 @@
 #define INTS(...) ARRAY(__VA_ARGS__), COUNT_OF(int64_t, __VA_ARGS__)
 #define VALUES(...) (const double[]){__VA_ARGS__}, COUNT_OF(double, __VA_ARGS__)
 #define TENSORS(...) (const suanzi_tensor[]){__VA_ARGS__}, COUNT_OF(suanzi_tensor, __VA_ARGS__)
-#define NONE NULL, 0
+#define NONE nullptr, 0
 
 #define CPU ((suanzi_device){SUANZI_CPU, 0})
 
@@ -29,9 +29,9 @@
 // The call gives that status and a message with `cause` in it, and leaves its output alone.
 #define REFUSED(status, cause, name, ...)                                                                 \
   do {                                                                                                    \
-    suanzi_tensor out = NULL;                                                                             \
+    suanzi_tensor out = nullptr;                                                                          \
     const suanzi_status given = suanzi_##name(__VA_ARGS__, &out);                                         \
-    CHECK(given == SUANZI_STATUS_##status && out == NULL);                                                \
+    CHECK(given == SUANZI_STATUS_##status && out == nullptr);                                             \
     CHECK(strcmp(suanzi_status_name(given), "STATUS_" #status) == 0);                                     \
     CHECK(strstr(suanzi_error_message(), "suanzi_" #name ": ") && strstr(suanzi_error_message(), cause)); \
   } while (0)

@@ -25,7 +25,7 @@ static suanzi_status weighted_squares(suanzi_tensor x, void* context, suanzi_ten
   Context* given = context;
   ++given->calls;
   given->kept = GET(square, x);
-  if (aux != NULL) {
+  if (aux != nullptr) {
     CHECK_OK(suanzi_sum(x, NONE, false, &aux[0]));
     aux[1] = x;
   }
@@ -40,7 +40,7 @@ static suanzi_status cube(suanzi_tensor x, void* context, suanzi_tensor* y, suan
 static void jacobian(void) {
   Context context = {tensor(INTS(2, 3), VALUES(1, 2, 3, 4, 5, 6))};
   suanzi_tensor x = VECTOR(1, -1, 2);
-  suanzi_derivative j = NULL;
+  suanzi_derivative j = nullptr;
   CHECK_OK(suanzi_jacobian(weighted_squares, &context, x, 2, false, &j));
   CHECK_OK(suanzi_assign(VECTOR(9), NONE, x));
   CHECK_OK(suanzi_assign(VECTOR(9), NONE, context.weights));
@@ -72,12 +72,12 @@ static void jacobian(void) {
   REFUSED(UNINITIALIZED_OBJECT, "destroyed", derivative_value, j);
   REFUSED(UNINITIALIZED_OBJECT, "not one", derivative_value, (suanzi_derivative)x);
   CHECK(suanzi_derivative_destroy(j) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
-  CHECK_OK(suanzi_derivative_destroy(NULL));
+  CHECK_OK(suanzi_derivative_destroy(nullptr));
 }
 
 static void hessian(void) {
   Context context = {tensor(INTS(2, 2), VALUES(1, 2, 3, 4))};
-  suanzi_derivative h = NULL;
+  suanzi_derivative h = nullptr;
   CHECK_OK(suanzi_hessian(weighted_squares, &context, VECTOR(5, 6), 0, false, &h));
   EXPECT(GET(derivative_index, h, SUBSCRIPTS(AT(1), AT(0))), INTS(2), VALUES(6, 0));
   EXPECT(GET(derivative_index, h, SUBSCRIPTS(AT(1), ALL, AT(0))), INTS(2), VALUES(6, 0));
@@ -88,11 +88,11 @@ static void hessian(void) {
 
 static void holomorphic(void) {
   suanzi_tensor z = GET(complex, tensor(NONE, VALUES(1)), tensor(NONE, VALUES(2)));
-  suanzi_derivative j = NULL, h = NULL;
-  CHECK(suanzi_jacobian(cube, NULL, z, 0, false, &j) == SUANZI_STATUS_TYPE_MISMATCH && j == NULL);
-  CHECK(suanzi_jacobian(cube, NULL, VECTOR(1), 0, true, &j) == SUANZI_STATUS_TYPE_MISMATCH && j == NULL);
-  CHECK_OK(suanzi_jacobian(cube, NULL, z, 0, true, &j));
-  CHECK_OK(suanzi_hessian(cube, NULL, z, 0, true, &h));
+  suanzi_derivative j = nullptr, h = nullptr;
+  CHECK(suanzi_jacobian(cube, nullptr, z, 0, false, &j) == SUANZI_STATUS_TYPE_MISMATCH && j == nullptr);
+  CHECK(suanzi_jacobian(cube, nullptr, VECTOR(1), 0, true, &j) == SUANZI_STATUS_TYPE_MISMATCH && j == nullptr);
+  CHECK_OK(suanzi_jacobian(cube, nullptr, z, 0, true, &j));
+  CHECK_OK(suanzi_hessian(cube, nullptr, z, 0, true, &h));
   EXPECT(GET(derivative_index, j, NONE), NONE, VALUES(-9, 12));
   EXPECT(GET(derivative_index, h, NONE), NONE, VALUES(6, 12));
   CHECK_OK(suanzi_derivative_destroy(j));
@@ -102,16 +102,16 @@ static void holomorphic(void) {
 // 6 x, from a Hessian of its own, times cos x, from a backward call.
 static suanzi_status with_derivatives_inside(suanzi_tensor x, void* context, suanzi_tensor* y, suanzi_tensor* aux) {
   (void)context, (void)aux;
-  suanzi_derivative h = NULL;
-  CHECK_OK(suanzi_hessian(cube, NULL, x, 0, false, &h));
+  suanzi_derivative h = nullptr;
+  CHECK_OK(suanzi_hessian(cube, nullptr, x, 0, false, &h));
   suanzi_tensor second = GET(derivative_index, h, NONE);
   CHECK_OK(suanzi_derivative_destroy(h));
   return suanzi_sin_backward(second, x, y);
 }
 
 static void nested(void) {
-  suanzi_derivative j = NULL;
-  CHECK_OK(suanzi_jacobian(with_derivatives_inside, NULL, tensor(NONE, VALUES(2)), 0, false, &j));
+  suanzi_derivative j = nullptr;
+  CHECK_OK(suanzi_jacobian(with_derivatives_inside, nullptr, tensor(NONE, VALUES(2)), 0, false, &j));
   EXPECT(GET(derivative_index, j, NONE), NONE, VALUES(6 * cos(2) - 12 * sin(2)));
   CHECK_OK(suanzi_derivative_destroy(j));
 }
@@ -131,7 +131,7 @@ static suanzi_status mistaken(suanzi_tensor x, void* context, suanzi_tensor* y, 
     case kBadOperator:
       return suanzi_reshape(x, INTS(3), y);
     case kReadsX:
-      return suanzi_read(x, NULL, sizeof values, values);
+      return suanzi_read(x, nullptr, sizeof values, values);
     case kAssigns:
       return suanzi_assign(*y, NONE, x);
     default:
@@ -153,20 +153,20 @@ static void failing_callbacks(void) {
       {kNoAux, SUANZI_STATUS_UNINITIALIZED_OBJECT, "aux[0] is null"},
   };
   suanzi_tensor x = VECTOR(1, 2);
-  suanzi_derivative h = NULL;
+  suanzi_derivative h = nullptr;
   for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
     Mistake mistake = cases[i].mistake;
-    latest = NULL;
-    CHECK(suanzi_hessian(mistaken, &mistake, x, 1, false, &h) == cases[i].status && h == NULL);
-    CHECK(strstr(suanzi_error_message(), cases[i].cause) != NULL);
-    CHECK(mistake != kOwnStatus || strstr(suanzi_error_message(), "after") == NULL);
-    CHECK(latest == NULL || suanzi_destroy(latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
+    latest = nullptr;
+    CHECK(suanzi_hessian(mistaken, &mistake, x, 1, false, &h) == cases[i].status && h == nullptr);
+    CHECK(strstr(suanzi_error_message(), cases[i].cause) != nullptr);
+    CHECK(mistake != kOwnStatus || strstr(suanzi_error_message(), "after") == nullptr);
+    CHECK(latest == nullptr || suanzi_destroy(latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
     EXPECT(GET(square, x), INTS(2), VALUES(1, 4));
   }
-  CHECK(suanzi_jacobian(NULL, NULL, x, 0, false, &h) == SUANZI_STATUS_INVALID_ARGUMENT);
-  CHECK(suanzi_jacobian(cube, NULL, x, -1, false, &h) == SUANZI_STATUS_INVALID_ARGUMENT);
-  CHECK(suanzi_jacobian(cube, NULL, NULL, 0, false, &h) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
-  CHECK(suanzi_jacobian(cube, NULL, GET(astype, x, SUANZI_INT32), 0, false, &h) == SUANZI_STATUS_TYPE_MISMATCH);
+  CHECK(suanzi_jacobian(nullptr, nullptr, x, 0, false, &h) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_jacobian(cube, nullptr, x, -1, false, &h) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_jacobian(cube, nullptr, nullptr, 0, false, &h) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
+  CHECK(suanzi_jacobian(cube, nullptr, GET(astype, x, SUANZI_INT32), 0, false, &h) == SUANZI_STATUS_TYPE_MISMATCH);
 }
 
 void test_derivatives(void) {

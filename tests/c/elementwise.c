@@ -17,16 +17,16 @@
   } while (0)
 
 // `formula` is an expression in a and b, which are of `type`. A column meets a row, so both are broadcast.
-#define BINARY(name, type, dtype, formula)                                                         \
-  do {                                                                                             \
-    const type column[] = {0, 7}, row[] = {2, 7};                                                  \
-    double expected[4];                                                                            \
-    for (int i = 0; i < 4; ++i) {                                                                  \
-      const type a = column[i / 2], b = row[i % 2];                                                \
-      expected[i] = (double)(formula);                                                             \
-    }                                                                                              \
-    suanzi_tensor left = GET(create, column, dtype, INTS(2, 1), NULL, CPU);                        \
-    EXPECT(GET(name, left, GET(create, row, dtype, INTS(2), NULL, CPU)), INTS(2, 2), expected, 4); \
+#define BINARY(name, type, dtype, formula)                                                            \
+  do {                                                                                                \
+    const type column[] = {0, 7}, row[] = {2, 7};                                                     \
+    double expected[4];                                                                               \
+    for (int i = 0; i < 4; ++i) {                                                                     \
+      const type a = column[i / 2], b = row[i % 2];                                                   \
+      expected[i] = (double)(formula);                                                                \
+    }                                                                                                 \
+    suanzi_tensor left = GET(create, column, dtype, INTS(2, 1), nullptr, CPU);                        \
+    EXPECT(GET(name, left, GET(create, row, dtype, INTS(2), nullptr, CPU)), INTS(2, 2), expected, 4); \
   } while (0)
 #define REAL(name, formula) BINARY(name, double, SUANZI_FLOAT64, formula)
 #define INTEGER(name, formula) BINARY(name, int64_t, SUANZI_INT64, formula)
@@ -100,7 +100,7 @@ static void of_two_tensors(void) {
 static void with_parameters(void) {
   suanzi_tensor x = VECTOR(-2, 3), two = tensor(NONE, VALUES(2));
   EXPECT(GET(where, GET(is_positive, x), x, two), INTS(2), VALUES(2, 3));
-  EXPECT(GET(clip, x, NULL, two), INTS(2), VALUES(-2, 2));
+  EXPECT(GET(clip, x, nullptr, two), INTS(2), VALUES(-2, 2));
   EXPECT(GET(clip, x, VECTOR(0), two), INTS(2), VALUES(0, 2));
   EXPECT(GET(scale, x, two, VECTOR(1, 10)), INTS(2), VALUES(-3, 16));
   EXPECT(GET(elu, x, 2, 3, 0.5), INTS(2), VALUES(6 * expm1(-1), 9));
@@ -120,7 +120,7 @@ static void complex_numbers(void) {
   EXPECT(GET(multiply, z, z), INTS(2), VALUES(-7, 24, -4, 0));
   EXPECT(GET(as_real, z), INTS(2, 2), VALUES(3, 4, 0, -2));
   EXPECT(GET(as_complex, VECTOR(1, 2)), NONE, VALUES(1, 2));
-  EXPECT(GET(slice, z, ARRAY(1), ARRAY(1), NULL, 1), INTS(1), VALUES(0, -2));
+  EXPECT(GET(slice, z, ARRAY(1), ARRAY(1), nullptr, 1), INTS(1), VALUES(0, -2));
   EXPECT(GET(einsum, "i,i", TENSORS(z, z)), NONE, VALUES(-11, 24));
 }
 

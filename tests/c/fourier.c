@@ -12,11 +12,11 @@ static void two_axes(suanzi_tensor x) {
 }
 
 static void any_axes(suanzi_tensor x) {
-  EXPECT(GET(fftn, x, ARRAY(2), NULL, 1, SUANZI_FFT_BACKWARD), INTS(2, 2), VALUES(3, 0, -1, 0, 11, 0, -1, 0));
+  EXPECT(GET(fftn, x, ARRAY(2), nullptr, 1, SUANZI_FFT_BACKWARD), INTS(2, 2), VALUES(3, 0, -1, 0, 11, 0, -1, 0));
   EXPECT(GET(ifftn, VECTOR(0, 2), ARRAY(4), INTS(0), SUANZI_FFT_ORTHO), INTS(4), VALUES(1, 0, 0, 1, -1, 0, 0, -1));
-  suanzi_tensor half = GET(rfftn, x, NULL, INTS(0), SUANZI_FFT_BACKWARD);
+  suanzi_tensor half = GET(rfftn, x, nullptr, INTS(0), SUANZI_FFT_BACKWARD);
   EXPECT(half, INTS(2, 4), VALUES(6, 0, 8, 0, 10, 0, 12, 0, -4, 0, -4, 0, -4, 0, -4, 0));
-  EXPECT(GET(irfftn, half, NULL, INTS(0), SUANZI_FFT_BACKWARD), INTS(2, 4), VALUES(1, 2, 3, 4, 5, 6, 7, 8));
+  EXPECT(GET(irfftn, half, nullptr, INTS(0), SUANZI_FFT_BACKWARD), INTS(2, 4), VALUES(1, 2, 3, 4, 5, 6, 7, 8));
 }
 
 static void frequencies(void) {
@@ -27,12 +27,12 @@ static void frequencies(void) {
 }
 
 static void refusals(suanzi_tensor x) {
-  suanzi_tensor out = NULL;
+  suanzi_tensor out = nullptr;
   CHECK(suanzi_fft2(VECTOR(1, 2), SUANZI_FFT_BACKWARD, &out) == SUANZI_STATUS_INVALID_ARGUMENT);
   CHECK(suanzi_fft2(x, (suanzi_fft_norm)3, &out) == SUANZI_STATUS_INVALID_ARGUMENT);
-  CHECK(suanzi_fftn(x, ARRAY(0), NULL, 1, SUANZI_FFT_BACKWARD, &out) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_fftn(x, ARRAY(0), nullptr, 1, SUANZI_FFT_BACKWARD, &out) == SUANZI_STATUS_INVALID_ARGUMENT);
   CHECK(suanzi_rfft2(GET(fft2, x, SUANZI_FFT_ORTHO), SUANZI_FFT_ORTHO, &out) == SUANZI_STATUS_TYPE_MISMATCH);
-  CHECK(out == NULL);
+  CHECK(out == nullptr);
 }
 
 void test_fourier(void) {

@@ -30,28 +30,29 @@ static void quantised(void) {
   EXPECT(GET(add, q, GET(dequantize, q)), INTS(3), VALUES(0, 8, 508));
 
   suanzi_tensor x = tensor(INTS(2, 2), VALUES(127, 1, -254, 2));
-  suanzi_tensor turned = GET(permute_dims, GET(quantize, x, SUANZI_QT_SYM_PER_CHANNEL_INT8, NULL, NULL, 0), INTS(1, 0));
+  suanzi_tensor turned =
+      GET(permute_dims, GET(quantize, x, SUANZI_QT_SYM_PER_CHANNEL_INT8, nullptr, nullptr, 0), INTS(1, 0));
   suanzi_quantization parameters;
   CHECK_OK(suanzi_get_quantization(turned, &parameters));
   CHECK(parameters.type == SUANZI_QT_SYM_PER_CHANNEL_INT8 && parameters.axis == 1);
   EXPECT(KEEP(parameters.scale), INTS(2), VALUES(1, 2));
   EXPECT(GET(astype, KEEP(parameters.zero_point), SUANZI_INT64), INTS(2), VALUES(0, 0));
-  EXPECT(GET(from_int_repr, GET(int_repr, turned), parameters.type, parameters.scale, NULL, 1), INTS(2, 2),
+  EXPECT(GET(from_int_repr, GET(int_repr, turned), parameters.type, parameters.scale, nullptr, 1), INTS(2, 2),
          VALUES(127, -254, 1, 2));
-  REFUSED(INVALID_ARGUMENT, "positive and finite", quantize, x, SUANZI_QT_SYM_INT8, VECTOR(0), NULL, 0);
+  REFUSED(INVALID_ARGUMENT, "positive and finite", quantize, x, SUANZI_QT_SYM_INT8, VECTOR(0), nullptr, 0);
 }
 
 static void strings(void) {
-  suanzi_tensor x = GET(create_strings, ((const char*[]){"算子", "elu"}), NULL, INTS(2), CPU);
+  suanzi_tensor x = GET(create_strings, ((const char*[]){"算子", "elu"}), nullptr, INTS(2), CPU);
   suanzi_tensor y = GET(create_strings, (const char*[]){"elu\0x"}, (const size_t[]){5}, INTS(1), CPU);
   const char* texts[3];
   size_t lengths[3];
   CHECK_OK(suanzi_read_strings(GET(concat, TENSORS(x, y), 0), 3, texts, lengths));
   CHECK(strcmp(texts[0], "算子") == 0 && lengths[2] == 5 && memcmp(texts[2], "elu\0x", 6) == 0);
   EXPECT(GET(equal, x, GET(flip, x, NONE)), INTS(2), VALUES(0, 0));
-  CHECK(suanzi_read_strings(x, 1, texts, NULL) == SUANZI_STATUS_OUT_OF_RANGE);
+  CHECK(suanzi_read_strings(x, 1, texts, nullptr) == SUANZI_STATUS_OUT_OF_RANGE);
   REFUSED(TYPE_MISMATCH, "string", add, x, x);
-  REFUSED(INVALID_ARGUMENT, "UTF-8", create_strings, (const char*[]){"\xc0\x80"}, NULL, INTS(1), CPU);
+  REFUSED(INVALID_ARGUMENT, "UTF-8", create_strings, (const char*[]){"\xc0\x80"}, nullptr, INTS(1), CPU);
 }
 
 void test_kinds(void) {

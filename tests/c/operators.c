@@ -38,7 +38,7 @@ static void copies(suanzi_tensor x) {
   EXPECT(copy, INTS(2), VALUES(1, 2));
   EXPECT(GET(astype, VECTOR(-1.9, NAN), SUANZI_INT64), INTS(2), VALUES(-1, 0));
   EXPECT(GET(roll, x, ARRAY(1), INTS(1)), INTS(2, 3), VALUES(3, 1, 2, 6, 4, 5));
-  EXPECT(GET(roll, x, ARRAY(1), NULL, 1), INTS(2, 3), VALUES(6, 1, 2, 3, 4, 5));
+  EXPECT(GET(roll, x, ARRAY(1), nullptr, 1), INTS(2, 3), VALUES(6, 1, 2, 3, 4, 5));
   EXPECT(GET(take, x, GET(astype, VECTOR(2, 0), SUANZI_INT32), 1), INTS(2, 2), VALUES(3, 1, 6, 4));
 }
 
@@ -46,12 +46,12 @@ static void padding(void) {
   const double nine = 9;
   suanzi_tensor row = VECTOR(1, 2, 3);
 #define PADDED(mode, value) GET(pad, row, ARRAY(2), INTS(1), SUANZI_PAD_##mode, value)
-  EXPECT(PADDED(CONSTANT, NULL), INTS(6), VALUES(0, 0, 1, 2, 3, 0));
+  EXPECT(PADDED(CONSTANT, nullptr), INTS(6), VALUES(0, 0, 1, 2, 3, 0));
   EXPECT(PADDED(CONSTANT, &nine), INTS(6), VALUES(9, 9, 1, 2, 3, 9));
-  EXPECT(PADDED(REFLECT, NULL), INTS(6), VALUES(3, 2, 1, 2, 3, 2));
-  EXPECT(PADDED(SYMMETRIC, NULL), INTS(6), VALUES(2, 1, 1, 2, 3, 3));
-  EXPECT(PADDED(EDGE, NULL), INTS(6), VALUES(1, 1, 1, 2, 3, 3));
-  EXPECT(PADDED(WRAP, NULL), INTS(6), VALUES(2, 3, 1, 2, 3, 1));
+  EXPECT(PADDED(REFLECT, nullptr), INTS(6), VALUES(3, 2, 1, 2, 3, 2));
+  EXPECT(PADDED(SYMMETRIC, nullptr), INTS(6), VALUES(2, 1, 1, 2, 3, 3));
+  EXPECT(PADDED(EDGE, nullptr), INTS(6), VALUES(1, 1, 1, 2, 3, 3));
+  EXPECT(PADDED(WRAP, nullptr), INTS(6), VALUES(2, 3, 1, 2, 3, 1));
   EXPECT(GET(reflection_pad1d, GET(reshape, row, INTS(1, 3)), ARRAY(1, 0)), INTS(1, 4), VALUES(2, 1, 2, 3));
   EXPECT(GET(reflection_pad2d, GET(reshape, row, INTS(1, 3, 1)), ARRAY(0, 0, 0, 1)), INTS(1, 4, 1), VALUES(1, 2, 3, 2));
   EXPECT(GET(reflection_pad3d, GET(reshape, row, INTS(1, 3, 1, 1)), ARRAY(0, 0, 0, 0, 2, 0)), INTS(1, 5, 1, 1),
@@ -71,7 +71,7 @@ static void reductions(suanzi_tensor x) {
   EXPECT(GET(all, large, INTS(1), false), INTS(2), VALUES(0, 1));
   EXPECT(GET(var, x, NONE, false, 1), NONE, VALUES(3.5));
   EXPECT(GET(std, x, INTS(0), false, 0), INTS(3), VALUES(1.5, 1.5, 1.5));
-  EXPECT(GET(norm, x, NULL, NONE, false), NONE, VALUES(sqrt(91)));
+  EXPECT(GET(norm, x, nullptr, NONE, false), NONE, VALUES(sqrt(91)));
   EXPECT(GET(norm, x, &one, INTS(1), false), INTS(2), VALUES(6, 15));
   EXPECT(GET(trace, x, 1, 0, 1), NONE, VALUES(8));
   EXPECT(GET(cumulative_sum, x, 1), INTS(2, 3), VALUES(1, 3, 6, 4, 9, 15));
@@ -86,17 +86,17 @@ static void products(suanzi_tensor x) {
 }
 
 static void linear_systems(suanzi_tensor wide) {
-  suanzi_tensor a = tensor(INTS(2, 2), VALUES(0, -4, 1, 0)), values = NULL, vectors = NULL;
+  suanzi_tensor a = tensor(INTS(2, 2), VALUES(0, -4, 1, 0)), values = nullptr, vectors = nullptr;
   EXPECT(GET(eigvals, a), INTS(2), VALUES(0, -2, 0, 2));
   EXPECT(GET(solve, a, VECTOR(8, 3)), INTS(2), VALUES(3, -2));
   EXPECT(GET(inv, a), INTS(2, 2), VALUES(0, 1, -0.25, 0));
 
   CHECK(suanzi_eig(wide, &values, &vectors) == SUANZI_STATUS_DIMENSIONS_MISMATCH);
   CHECK(suanzi_eig(tensor(INTS(2, 2), VALUES(1, NAN, 1, 0)), &values, &vectors) == SUANZI_STATUS_INVALID_ARGUMENT);
-  CHECK(suanzi_eig(a, &values, NULL) == SUANZI_STATUS_INVALID_ARGUMENT);
+  CHECK(suanzi_eig(a, &values, nullptr) == SUANZI_STATUS_INVALID_ARGUMENT);
   CHECK(suanzi_inv(tensor(INTS(2, 2), VALUES(1, 2, 2, 4)), &values) == SUANZI_STATUS_INVALID_ARGUMENT);
   CHECK(suanzi_solve(a, GET(astype, a, SUANZI_FLOAT32), &values) == SUANZI_STATUS_TYPE_MISMATCH);
-  CHECK(values == NULL && vectors == NULL);
+  CHECK(values == nullptr && vectors == nullptr);
 
   const double root = sqrt(0.2);
   CHECK_OK(suanzi_eig(a, &values, &vectors));

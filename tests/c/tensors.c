@@ -20,11 +20,11 @@ static void axis_order(void) {
   CHECK_OK(suanzi_read(x, layout.order, sizeof read, read));
   for (int i = 0; i < 12; ++i) CHECK(read[i] == stored[i]);
 
-  CHECK_OK(suanzi_get_layout(GET(create, stored, SUANZI_FLOAT64, INTS(2, 1, 3, 1), NULL, CPU), &layout));
+  CHECK_OK(suanzi_get_layout(GET(create, stored, SUANZI_FLOAT64, INTS(2, 1, 3, 1), nullptr, CPU), &layout));
   CHECK(memcmp(layout.order, ARRAY(3, 2, 1, 0), 32) == 0);
   CHECK_OK(suanzi_get_layout(GET(create, stored, SUANZI_FLOAT64, INTS(1, 3), ARRAY(0, 1), CPU), &layout));
   CHECK(memcmp(layout.order, ARRAY(0, 1), 16) == 0);
-  EXPECT(GET(create, NULL, SUANZI_FLOAT64, INTS(0, 3), ARRAY(0, 1), CPU), INTS(0, 3), NONE);
+  EXPECT(GET(create, nullptr, SUANZI_FLOAT64, INTS(0, 3), ARRAY(0, 1), CPU), INTS(0, 3), NONE);
 }
 
 static void element_types(void) {
@@ -34,8 +34,8 @@ static void element_types(void) {
     bool is_complex = false;
     suanzi_tensor one = GET(ones, NONE, dtype, CPU);
     CHECK(dtype_of(one) == dtype);
-    CHECK(suanzi_read(one, NULL, sizes[dtype] - 1, element) == SUANZI_STATUS_OUT_OF_RANGE);
-    CHECK_OK(suanzi_read(one, NULL, sizes[dtype], element));
+    CHECK(suanzi_read(one, nullptr, sizes[dtype] - 1, element) == SUANZI_STATUS_OUT_OF_RANGE);
+    CHECK_OK(suanzi_read(one, nullptr, sizes[dtype], element));
     EXPECT(GET(astype, GET(full, INTS(2), element, dtype, CPU), SUANZI_FLOAT64), INTS(2), VALUES(1, 1));
     CHECK_OK(suanzi_is_complex(one, &is_complex));
     CHECK(is_complex == (dtype >= SUANZI_COMPLEX64));
@@ -49,7 +49,7 @@ static void devices(void) {
   CHECK(cpus == 1 && gpus >= 0);
   const suanzi_device last = gpus > 0 ? (suanzi_device){SUANZI_GPU, gpus - 1} : CPU;
   suanzi_device found = {SUANZI_GPU, -1};
-  suanzi_tensor made = GET(create, ((const double[]){1, 2}), SUANZI_FLOAT64, INTS(2), NULL, last);
+  suanzi_tensor made = GET(create, ((const double[]){1, 2}), SUANZI_FLOAT64, INTS(2), nullptr, last);
   suanzi_tensor sum = GET(add, made, GET(to_device, VECTOR(10, 20), last));
   CHECK_OK(suanzi_synchronize(last));
   CHECK_OK(suanzi_get_device(sum, &found));
@@ -62,8 +62,8 @@ static void count_release(void* releases) { ++*(int*)releases; }
 static void callers_memory(void) {
   double memory[] = {1, 2, 3, 4, 5, 6};
   int releases = 0;
-  suanzi_tensor x = NULL, view = NULL;
-  CHECK(suanzi_wrap((char*)memory + 1, SUANZI_FLOAT64, INTS(2), NULL, CPU, count_release, &releases, &x) ==
+  suanzi_tensor x = nullptr, view = nullptr;
+  CHECK(suanzi_wrap((char*)memory + 1, SUANZI_FLOAT64, INTS(2), nullptr, CPU, count_release, &releases, &x) ==
         SUANZI_STATUS_INVALID_ARGUMENT);
   CHECK_OK(suanzi_wrap(memory + 4, SUANZI_FLOAT64, INTS(3), ARRAY(-2), CPU, count_release, &releases, &x));
   EXPECT(x, INTS(3), VALUES(5, 3, 1));
@@ -73,7 +73,7 @@ static void callers_memory(void) {
   CHECK(memory[0] == 7 && memory[1] == 2 && memory[2] == 8 && memory[4] == 9 && releases == 0);
   CHECK_OK(suanzi_destroy(view));
   CHECK(releases == 1);
-  EXPECT(GET(wrap, memory, SUANZI_FLOAT64, INTS(2, 2), NULL, CPU, NULL, NULL), INTS(2, 2), VALUES(7, 2, 8, 4));
+  EXPECT(GET(wrap, memory, SUANZI_FLOAT64, INTS(2, 2), nullptr, CPU, nullptr, nullptr), INTS(2, 2), VALUES(7, 2, 8, 4));
 }
 
 static void indexing(void) {
@@ -99,7 +99,7 @@ static void creation(void) {
   suanzi_tensor x = VECTOR(5, 6), grids[2];
   EXPECT(GET(zeros, INTS(2), SUANZI_COMPLEX128, CPU), INTS(2), VALUES(0, 0, 0, 0));
   EXPECT(GET(full, INTS(2), &value, SUANZI_COMPLEX128, CPU), INTS(2), VALUES(1, -2, 1, -2));
-  CHECK_OK(suanzi_read(GET(full, NONE, &large, SUANZI_INT64, CPU), NULL, sizeof read, &read));
+  CHECK_OK(suanzi_read(GET(full, NONE, &large, SUANZI_INT64, CPU), nullptr, sizeof read, &read));
   CHECK(read == large);
   CHECK_OK(suanzi_get_size(GET(empty_like, GET(empty, INTS(3, 4), SUANZI_INT8, CPU)), &size));
   CHECK(size == 12 && dtype_of(latest) == SUANZI_INT8);
@@ -118,7 +118,7 @@ static void creation(void) {
 
 static double item(suanzi_tensor x) {
   double value = NAN;
-  CHECK_OK(suanzi_read(GET(astype, x, SUANZI_FLOAT64), NULL, sizeof value, &value));
+  CHECK_OK(suanzi_read(GET(astype, x, SUANZI_FLOAT64), nullptr, sizeof value, &value));
   return value;
 }
 
@@ -134,7 +134,7 @@ static void random_numbers(void) {
   CHECK(spans(DRAW(&seed), 2, 3));
   CHECK(ALL_EQUAL(DRAW(&seed), DRAW(&seed)) == 1);
   CHECK(ALL_EQUAL(DRAW(&seed), DRAW(&next)) == 0);
-  CHECK(ALL_EQUAL(DRAW(NULL), DRAW(NULL)) == 0);
+  CHECK(ALL_EQUAL(DRAW(nullptr), DRAW(nullptr)) == 0);
   const suanzi_complex128 low = {0, -5}, high = {1, -4};
   suanzi_tensor z = GET(random_uniform_complex, INTS(4000), low, high, &seed, SUANZI_COMPLEX64, CPU);
   CHECK(spans(GET(real, z), 0, 1) && spans(GET(imag, z), -5, -4));
@@ -142,14 +142,14 @@ static void random_numbers(void) {
   CHECK(fabs(item(GET(mean, normal, NONE, false)) - 5) < 0.1 && fabs(item(GET(std, normal, NONE, false, 0)) - 2) < 0.1);
   suanzi_tensor shuffled = GET(random_permutation, 20, &seed, CPU);
   CHECK(item(GET(sum, GET(bitwise_left_shift, GET(ones_like, shuffled), shuffled), NONE, false)) == (1 << 20) - 1);
-  EXPECT(GET(random_sobol, 3, 2, false, NULL, SUANZI_FLOAT64, CPU), INTS(3, 2), VALUES(0, 0, 0.5, 0.5, 0.75, 0.25));
+  EXPECT(GET(random_sobol, 3, 2, false, nullptr, SUANZI_FLOAT64, CPU), INTS(3, 2), VALUES(0, 0, 0.5, 0.5, 0.75, 0.25));
 }
 
 static int work_on(void* shared) {
   CHECK(*suanzi_error_message() == '\0');
   for (int round = 0; round < 200; ++round) {
     EXPECT(GET(matmul, shared, GET(add, VECTOR(round, 0), VECTOR(1))), NONE, VALUES(2 * round + 5));
-    CHECK(suanzi_sin(NULL, &latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
+    CHECK(suanzi_sin(nullptr, &latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
     CHECK(strcmp(suanzi_error_message(), "suanzi_sin: x is null") == 0);
     destroy_all();
   }
@@ -159,9 +159,9 @@ static int work_on(void* shared) {
 static void threads(void) {
   thrd_t workers[4];
   suanzi_tensor shared = VECTOR(2, 3);
-  CHECK(suanzi_cos(NULL, &latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
+  CHECK(suanzi_cos(nullptr, &latest) == SUANZI_STATUS_UNINITIALIZED_OBJECT);
   for (int i = 0; i < 4; ++i) CHECK(thrd_create(&workers[i], work_on, shared) == thrd_success);
-  for (int i = 0; i < 4; ++i) CHECK(thrd_join(workers[i], NULL) == thrd_success);
+  for (int i = 0; i < 4; ++i) CHECK(thrd_join(workers[i], nullptr) == thrd_success);
   CHECK(strcmp(suanzi_error_message(), "suanzi_cos: x is null") == 0);
 }
 
