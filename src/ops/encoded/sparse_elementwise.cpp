@@ -138,7 +138,9 @@ Tensor sparse_elementwise(std::string_view name, Operands operands, FunctionRef<
 
   std::vector<Tensor> values(operands.begin(), operands.end());
   const SharedPattern pattern = factors.empty() ? unite(values, shape) : common_pattern(factors, shape);
-  for (Tensor& operand : values) operand = factors.empty() ? operand : values_at(operand, *pattern);
+  if (!factors.empty()) {
+    for (Tensor& operand : values) operand = values_at(operand, *pattern);
+  }
   const Sparse& first = sparse_of(*std::ranges::find_if(operands, &Tensor::is_sparse));
   return first.with(pattern, broadcast_to(apply(values), {pattern->count()}));
 }
