@@ -55,7 +55,7 @@ def monte_carlo(
     """The integral from n random or scrambled Sobol points, and its standard error.
 
     A `concurrent.futures` executor, such as Dask's `client.get_executor()`, gets the work in up to 128 tasks. The
-    result has the same bits as without one.
+    result has the same bits as without one. A task that fails is given once more before its error is raised.
     """
     if executor is None:
         return Estimate(*_core.monte_carlo(f, bounds, n, seed, method))
@@ -65,7 +65,12 @@ def monte_carlo(
     try:
         for part in range(count):
             futures.append(executor.submit(_compute_part, *problem, part))
-        parts = [future.result() for future in futures]
+        parts = []
+        for part in range(count):
+            # Dask's executor reports a failure when a worker dies just as its result is being fetched.
+            if futures[part].exception() is not None:
+                futures[part] = executor.submit(_compute_part, *problem, part)
+            parts.append(futures[part].result())
     finally:
         for future in futures:
             future.cancel()

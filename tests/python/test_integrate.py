@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -125,6 +126,29 @@ def test_threads_and_executors_leave_the_bits_alone(method):
         shared = monte_carlo(sz.sin, [(0, 1)], 1_000_003, 5, method, pool)
     want = " ".join(float(part[0]).hex() for part in shared)
     assert [run_script(source, SUANZI_NUM_THREADS=count) for count in "13"] == [want] * 2
+
+
+class Unreliable(ThreadPoolExecutor):
+    """Loses each task so many times before it runs it."""
+
+    def __init__(self, losses):
+        super().__init__(1)
+        self.losses, self.seen = losses, Counter()
+
+    def submit(self, task, *arguments):
+        def lost():
+            raise ConnectionError
+
+        self.seen[arguments[-1]] += 1
+        return super().submit(lost) if self.seen[arguments[-1]] <= self.losses else super().submit(task, *arguments)
+
+
+def test_a_task_may_fail_once_but_not_twice():
+    problem = (sz.sin, [(0, 1)], 300_001)
+    with Unreliable(1) as pool:
+        assert_array_equal(monte_carlo(*problem, executor=pool), monte_carlo(*problem))
+    with Unreliable(2) as pool, pytest.raises(ConnectionError):
+        monte_carlo(*problem, executor=pool)
 
 
 def test_a_numpy_integrand_gets_bounded_chunks():
