@@ -55,7 +55,10 @@ class SUANZI_API Dims {
   // The values from `first` up to, but without, `last`.
   Dims range(int first, int last) const { return std::span<const int64_t>(begin() + first, begin() + last); }
 
-  friend bool operator==(const Dims& a, const Dims& b) { return std::equal(a.begin(), a.end(), b.begin(), b.end()); }
+  friend bool operator==(const Dims& a, const Dims& b) {
+    // With a predicate this is a short loop, and not a call of memcmp.
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](int64_t x, int64_t y) { return x == y; });
+  }
 
  private:
   [[noreturn]] static void refuse_rank();

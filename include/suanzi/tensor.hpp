@@ -10,10 +10,9 @@
 #include "suanzi/error.hpp"
 #include "suanzi/export.hpp"
 #include "suanzi/scalar.hpp"
+#include "suanzi/tensor_state.hpp"
 
 namespace suanzi {
-
-struct TensorState;
 
 // A shared handle to a strided array. Copies of the handle, and views, see the same memory. A handle's dtype, shape
 // and strides never change, so any number of threads may use one.
@@ -39,21 +38,21 @@ class SUANZI_API Tensor {
                      std::shared_ptr<const void> owner = nullptr, bool read_only = false);
 
   bool defined() const { return state_ != nullptr; }
-  DType dtype() const;
-  Device device() const;
-  const Dims& shape() const;
-  const Dims& strides() const;
+  DType dtype() const { return checked().layout.dtype; }
+  Device device() const { return checked().device; }
+  const Dims& shape() const { return checked().layout.shape; }
+  const Dims& strides() const { return dense().layout.strides; }
   int ndim() const { return shape().size(); }
-  int64_t size() const;
-  void* data() const;
+  int64_t size() const { return checked().size; }
+  void* data() const { return dense().data; }
   // Dense and row-major.
   bool is_contiguous() const;
-  bool is_read_only() const;
-  bool is_weak() const;
+  bool is_read_only() const { return checked().read_only; }
+  bool is_weak() const { return checked().weak; }
   // A traced tensor stands for a value in a graph, and has no memory.
-  bool is_traced() const;
+  bool is_traced() const { return is_dense() ? state_->node >= 0 : has_traced_parts(); }
   // Neither sparse, nor quantised, nor of strings.
-  bool is_dense() const;
+  bool is_dense() const { return checked().encoding == nullptr; }
   bool is_sparse() const;
   bool is_quantized() const;
 
@@ -63,6 +62,20 @@ class SUANZI_API Tensor {
   const std::shared_ptr<const TensorState>& state() const { return state_; }
 
  private:
+  friend const TensorState& state_of(const Tensor& tensor);
+  friend const TensorState& dense_state_of(const Tensor& tensor);
+
+  const TensorState& checked() const {
+    if (!defined()) refuse_query();
+    return *state_;
+  }
+  const TensorState& dense() const {
+    if (!is_dense()) refuse_query();
+    return *state_;
+  }
+  [[noreturn]] void refuse_query() const;
+  bool has_traced_parts() const;
+
   std::shared_ptr<const TensorState> state_;
 };
 

@@ -99,7 +99,7 @@ Dims dense_strides_like(const Dims& shape, const Dims& model) {
 
 std::optional<Dims> reshaped_strides(const Dims& shape, const Dims& strides, const Dims& new_shape) {
   Dims result = row_major_strides(new_shape);
-  if (element_count(shape) == 0) return result;
+  if (element_count(shape) == 0 || strides == row_major_strides(shape)) return result;
   // From the innermost axis out, new axes are cut from a run of `available` evenly spaced elements.
   int axis = shape.size();
   int64_t available = 1, stride = 1;

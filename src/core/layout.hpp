@@ -5,15 +5,10 @@
 
 #include "suanzi/dims.hpp"
 #include "suanzi/dtype.hpp"
+#include "suanzi/tensor_state.hpp"
 
 // Arithmetic on shapes and strides.
 namespace suanzi {
-
-struct Layout {
-  DType dtype;
-  Dims shape;
-  Dims strides;
-};
 
 // Of a shape that check_shape has passed.
 inline int64_t element_count(const Dims& shape) {

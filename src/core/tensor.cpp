@@ -9,8 +9,15 @@
 namespace suanzi {
 namespace {
 
-std::shared_ptr<TensorState> new_state(const Layout& layout, Device device) {
-  auto state = std::make_shared<TensorState>();
+struct OwningState : TensorState {
+  OwningState() {}  // As its base does, it leaves the layout unset.
+
+  Allocation allocation;
+};
+
+template <class State = TensorState>
+std::shared_ptr<State> new_state(const Layout& layout, Device device) {
+  auto state = std::make_shared<State>();
   state->layout = layout;
   state->size = element_count(layout.shape);
   state->device = device;
@@ -24,15 +31,9 @@ std::vector<Tensor> all_frozen(std::vector<Tensor> parts) {
 
 }  // namespace
 
-const TensorState& state_of(const Tensor& tensor) {
-  if (!tensor.defined()) fail(ErrorKind::uninitialized, "a tensor is not initialised");
-  return *tensor.state();
-}
-
-const TensorState& dense_state_of(const Tensor& tensor) {
-  const TensorState& state = state_of(tensor);
-  if (state.encoding != nullptr) refuse_encoded(tensor);
-  return state;
+void Tensor::refuse_query() const {
+  if (!defined()) fail(ErrorKind::uninitialized, "a tensor is not initialised");
+  refuse_encoded(*this);
 }
 
 void refuse_encoded(const Tensor& tensor) {
@@ -87,9 +88,15 @@ void require_numbers(DType dtype) {
 }
 
 Tensor allocate_tensor(const Layout& layout, Device device, Allocator& allocator) {
-  auto state = new_state(layout, device);
+  auto state = new_state<OwningState>(layout, device);
   state->data = state->allocation.acquire(allocator, state->size * size_of(layout.dtype));
   return Tensor(std::move(state));
+}
+
+Tensor allocate_zeros(const Layout& layout, Device device, Allocator& allocator) {
+  auto state = new_state<OwningState>(layout, device);
+  state->data = state->allocation.acquire_untouched(allocator, state->size * size_of(layout.dtype));
+  return state->data == nullptr ? Tensor() : Tensor(std::move(state));
 }
 
 Tensor view_of(const Tensor& base, const Layout& layout, int64_t byte_offset, bool read_only) {
@@ -147,23 +154,10 @@ Tensor Tensor::over(void* data, DType dtype, const Dims& shape, const Dims& stri
   return Tensor(std::move(state));
 }
 
-DType Tensor::dtype() const { return state_of(*this).layout.dtype; }
-Device Tensor::device() const { return state_of(*this).device; }
-const Dims& Tensor::shape() const { return state_of(*this).layout.shape; }
-const Dims& Tensor::strides() const { return dense_state_of(*this).layout.strides; }
-int64_t Tensor::size() const { return state_of(*this).size; }
-void* Tensor::data() const { return dense_state_of(*this).data; }
-bool Tensor::is_read_only() const { return state_of(*this).read_only; }
-bool Tensor::is_weak() const { return state_of(*this).weak; }
-bool Tensor::is_dense() const { return state_of(*this).encoding == nullptr; }
 bool Tensor::is_sparse() const { return !is_dense() && state_->encoding->form == Encoding::Form::sparse; }
 bool Tensor::is_quantized() const { return !is_dense() && state_->encoding->form == Encoding::Form::quantized; }
 
-bool Tensor::is_traced() const {
-  const TensorState& state = state_of(*this);
-  if (state.encoding == nullptr) return state.node >= 0;
-  return std::ranges::any_of(state.encoding->parts, &Tensor::is_traced);
-}
+bool Tensor::has_traced_parts() const { return std::ranges::any_of(state_->encoding->parts, &Tensor::is_traced); }
 
 bool Tensor::is_contiguous() const {
   const TensorState& state = state_of(*this);

@@ -48,7 +48,7 @@ struct Pointers : SmallVector<const Tensor*, 8> {
 
 Call& Call::attr(const Dims& dims) {
   attr(dims.size());
-  std::copy(dims.begin(), dims.end(), key_.grow_by(dims.size()));
+  for (int64_t value : dims) attr(value);
   return *this;
 }
 

@@ -24,6 +24,19 @@ Tensor filled(std::string_view name, const Dims& shape, const Tensor& value, std
   return Call(name).attr(shape).attr(dtype).on(device).run(body, value);
 }
 
+Tensor cleared(std::string_view name, const Dims& shape, DType dtype, Device device) {
+  constexpr int64_t kFewestUntouched = 1 << 17;
+  return named(name, [&] {
+    require_numbers(dtype);
+    check_shape(shape, dtype);
+    if (element_count(shape) >= kFewestUntouched && !ir::is_tracing()) {
+      Tensor untouched = allocate_zeros({dtype, shape, row_major_strides(shape)}, device, backend_of(device).memory());
+      if (untouched.defined()) return untouched;
+    }
+    return filled(name, shape, false, dtype, device);
+  });
+}
+
 Tensor filled_like(std::string_view name, const Tensor& x, const Tensor& value, std::optional<DType> dtype) {
   return named(name, [&] { return filled(name, x.shape(), value, dtype.value_or(x.dtype()), x.device()); });
 }
@@ -63,10 +76,13 @@ Tensor integer_range(const Scalar& start, const Scalar& stop, const Scalar& step
        {start, last < 0 ? Scalar(static_cast<int64_t>(last)) : Scalar(static_cast<uint64_t>(last))}) {
     if (count > 0 && !end.fits(range)) fail(ErrorKind::invalid_argument, "the value ", end, " does not fit ", range);
   }
+  // Few processors multiply 64-bit lanes quickly.
+  const bool counts_up = stride == 1;
   const auto body = [&](const Tensor& start, const Tensor& step) {
-    return ir::cast(ramp(count, DType::int64, start, step), dtype);
+    return ir::cast(counts_up ? ir::iota({count}) + start : ramp(count, DType::int64, start, step), dtype);
   };
-  return Call("arange").attr(count).attr(dtype).on(device).run(body, Tensor(wrapped(start)), Tensor(wrapped(step)));
+  return Call("arange").attr(count).attr(counts_up).attr(dtype).on(device).run(body, Tensor(wrapped(start)),
+                                                                               Tensor(wrapped(step)));
 }
 
 }  // namespace
@@ -80,7 +96,7 @@ Tensor empty(const Dims& shape, DType dtype, Device device) {
   });
 }
 
-Tensor zeros(const Dims& shape, DType dtype, Device device) { return filled("zeros", shape, false, dtype, device); }
+Tensor zeros(const Dims& shape, DType dtype, Device device) { return cleared("zeros", shape, dtype, device); }
 Tensor ones(const Dims& shape, DType dtype, Device device) { return filled("ones", shape, true, dtype, device); }
 
 Tensor full(const Dims& shape, const Tensor& value, std::optional<DType> dtype, Device device) {
@@ -94,7 +110,10 @@ Tensor empty_like(const Tensor& x, std::optional<DType> dtype) {
   return named("empty_like", [&] { return empty(x.shape(), dtype.value_or(x.dtype()), x.device()); });
 }
 
-Tensor zeros_like(const Tensor& x, std::optional<DType> dtype) { return filled_like("zeros_like", x, false, dtype); }
+Tensor zeros_like(const Tensor& x, std::optional<DType> dtype) {
+  return named("zeros_like", [&] { return cleared("zeros_like", x.shape(), dtype.value_or(x.dtype()), x.device()); });
+}
+
 Tensor ones_like(const Tensor& x, std::optional<DType> dtype) { return filled_like("ones_like", x, true, dtype); }
 
 Tensor full_like(const Tensor& x, const Tensor& value, std::optional<DType> dtype) {

@@ -171,6 +171,7 @@ class Selector {
 }  // namespace
 
 Selection select(const Tensor& x, const std::vector<Index>& indices) {
+  if (indices.size() == 1 && std::holds_alternative<Ellipsis>(indices[0]) && !x.is_weak()) return {x};
   Selector selector(x, spare_axes(x, indices));
   for (const Index& index : indices) std::visit(selector, index);
   return selector.finish();

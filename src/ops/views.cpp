@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/tensor_state.hpp"
 #include "ir/primitives.hpp"
 #include "ops/views.hpp"
 #include "suanzi/shape.hpp"
@@ -151,11 +152,18 @@ Tensor slice(const Tensor& x, const Dims& begin, const Dims& size, const Dims& s
 Tensor diagonal(const Tensor& x, int64_t offset, int64_t axis1, int64_t axis2) {
   return named("diagonal", [&] {
     if (x.ndim() < 2) fail(ErrorKind::dimensions_mismatch, "x has shape ", x.shape(), ", but needs two axes at least");
-    const Tensor matrices = moveaxis(x, {axis1, axis2}, {-2, -1});
+    const Tensor matrices = axis1 == -2 && axis2 == -1 ? x : moveaxis(x, {axis1, axis2}, {-2, -1});
     const int last = x.ndim() - 1;
     const int64_t rows = matrices.shape()[last - 1], columns = matrices.shape()[last];
     const int64_t row = -std::clamp(offset, -rows, int64_t{0}), column = std::clamp(offset, int64_t{0}, columns);
     const int64_t length = std::min(rows - row, columns - column);
+    if (x.is_dense() && !x.is_traced()) {
+      // One view in place of three.
+      const Dims& strides = matrices.strides();
+      Layout layout{x.dtype(), matrices.shape().range(0, last), diagonal_strides(strides)};
+      layout.shape.back() = length;
+      return view_of(matrices, layout, (row * strides[last - 1] + column * strides[last]) * size_of(x.dtype()));
+    }
     return ir::diagonal(narrow(narrow(matrices, last - 1, row, length), last, column, length));
   });
 }

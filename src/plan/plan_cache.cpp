@@ -57,7 +57,7 @@ std::shared_ptr<const Plan> find_cached_plan(std::span<const uint64_t> key) {
   Cache& plans = cache();
   const std::lock_guard<std::mutex> lock(plans.mutex);
   for (const Position entry : plans.bucket(hash)) {
-    if (entry->hash == hash && std::equal(key.begin(), key.end(), entry->key.begin(), entry->key.end())) {
+    if (entry->hash == hash && std::ranges::equal(key, entry->key)) {
       plans.by_recency.splice(plans.by_recency.begin(), plans.by_recency, entry);
       return entry->plan;
     }

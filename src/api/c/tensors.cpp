@@ -39,9 +39,11 @@ Tensor copied_from(const void* data, DType dtype, const Dims& shape, const int64
 
 // An axis of length 1 has the stride of the one that it comes before.
 Dims axes_from_fastest(const Tensor& x) {
-  Dims axes = axes_in_memory(nullptr, x.ndim());
+  Dims axes;
   const auto key = [&](int64_t axis) { return std::tuple(std::abs(x.strides()[axis]), x.shape()[axis] != 1, -axis); };
-  std::sort(axes.begin(), axes.end(), [&](int64_t a, int64_t b) { return key(a) < key(b); });
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    axes.insert(static_cast<int>(std::ranges::lower_bound(axes, key(axis), {}, key) - axes.begin()), axis);
+  }
   return axes;
 }
 

@@ -34,6 +34,19 @@ TEST(HostAllocator, ReusesAReleasedBlock) {
   }
 }
 
+TEST(HostAllocator, LeavesNewZerosUntouchedAndClearsUsedOnes) {
+  const Dims shape{23'000'000};
+  {
+    const Tensor fresh = zeros(shape, DType::int64);
+    unsigned char resident = 1;
+    ASSERT_EQ(mincore(fresh.data(), 1, &resident), 0);
+    EXPECT_EQ(resident & 1, 0);
+    EXPECT_FALSE(any(fresh).item().as<bool>());
+    copy(7, fresh);
+  }
+  EXPECT_FALSE(any(zeros(shape, DType::int64)).item().as<bool>());
+}
+
 TEST(HostAllocator, TakesBackBlocksFromOtherThreads) {
   std::vector<Tensor> tensors;
   std::jthread([&] {
