@@ -1,5 +1,6 @@
 #include "cpu/combined_program.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace suanzi::cpu {
@@ -24,6 +25,7 @@ class Matcher {
     const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
     const std::optional<Combination> found = narrows                        ? on_halves(code_[last])
                                              : is(last, Opcode::dequantize) ? on_codes(code_[last])
+                                             : is(last, Opcode::where)      ? on_comparison(code_[last])
                                                                             : affine_power(last);
     return found && found->step != nullptr ? found : std::nullopt;
   }
@@ -42,14 +44,17 @@ class Matcher {
         uses_[cast.operands[0]] > 1) {
       return std::nullopt;
     }
-    const int halves = formula.opcode == Opcode::celu ? 1 : operand_count(formula);
-    for (int k = 0; k < halves; ++k) {
+    const int count = operand_count(formula);
+    const bool has_parameters =
+        count > 1 && std::all_of(formula.operands.begin() + 1, formula.operands.begin() + count,
+                                 [&](int value) { return code_[value].kind == InstructionKind::parameter; });
+    for (int k = 0; k < (has_parameters ? 1 : count); ++k) {
       const Instruction& operand = code_[formula.operands[k]];
       if (operand.kind != InstructionKind::cast || code_[operand.operands[0]].dtype != cast.dtype) return std::nullopt;
       formula.operands[k] = operand.operands[0];
     }
     formula.dtype = cast.dtype;
-    return Combination{formula, half_step(formula.opcode, cast.dtype)};
+    return Combination{formula, half_step(formula.opcode, cast.dtype, has_parameters)};
   }
 
   std::optional<Combination> on_codes(Instruction formula) const {
@@ -57,6 +62,18 @@ class Matcher {
     if (cast.kind != InstructionKind::cast || formula.dtype != DType::float32) return std::nullopt;
     formula.operands[0] = cast.operands[0];
     return Combination{formula, dequantize_step(code_[cast.operands[0]].dtype)};
+  }
+
+  std::optional<Combination> on_comparison(Instruction choice) const {
+    const int condition = choice.operands[0];
+    const Instruction& comparison = code_[condition];
+    if ((!is(condition, Opcode::less) && !is(condition, Opcode::less_equal)) || uses_[condition] > 1 ||
+        code_[comparison.operands[0]].dtype != choice.dtype) {
+      return std::nullopt;
+    }
+    choice.operands = {comparison.operands[0], comparison.operands[1], choice.operands[1], choice.operands[2]};
+    choice.opcode = Opcode::sum_of_products;  // From here on it only says that there are four operands.
+    return Combination{choice, choice_step(comparison.opcode, choice.dtype)};
   }
 
   std::optional<Combination> affine_power(int last) const {

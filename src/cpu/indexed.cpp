@@ -105,10 +105,20 @@ Transfer transfer_of(Action action, DType dtype) {
   return size_of(dtype) == 4 ? add_elements<uint32_t, 1, kPrefetches> : add_elements<uint64_t, 1, kPrefetches>;
 }
 
+// Writes to the table keep their order. A gather need not, so its rows run along the longest axis if they would be few.
+Tiling choose_tiling(const IndexedKernel& kernel) {
+  Tiling tiling = row_major_tiling(kernel.shape, kTileSize);
+  if (kernel.action != Action::gather || tiling.row_axis < 1 || tiling.full.size() >= 64) return tiling;
+  tiling.row_axis =
+      static_cast<int>(std::max_element(kernel.shape.begin(), kernel.shape.end() - 1) - kernel.shape.begin());
+  tiling.full.rows = std::min(tiling.total_rows(), kTileSize / 4 / tiling.full.columns);
+  return tiling;
+}
+
 class Indexed final : public Executable {
  public:
   explicit Indexed(const IndexedKernel& kernel)
-      : kernel_(kernel), tiling_(row_major_tiling(kernel.shape, kTileSize)), size_(size_of(kernel.table.dtype)) {
+      : kernel_(kernel), tiling_(choose_tiling(kernel)), size_(size_of(kernel.table.dtype)) {
     std::vector<Access> accesses{kernel.table, kernel.values};
     selects_rows_ = kernel.table.strides.back() != 0;
     double selectable_bytes = size_;

@@ -85,15 +85,16 @@ class Map final : public Executable {
     may_stream_ =
         out_mover_.is_dense() && tiling_.full.size() * size_of(kernel.out.dtype) >= 1024 && outgrows_cache(kernel);
     const TileMover* only_load = program_.only_load();
-    is_plain_copy_ = only_load != nullptr && only_load->is_dense();
     const bool rows_compete = tiling_.full.rows > 8 && shares_cache_sets(out_mover_.row_pitch());
     if (out_mover_.has_dense_rows() && !rows_compete) direct_load_ = only_load;
+    is_lone_copy_ = grid_.size() == 1 && only_load != nullptr && (direct_load_ != nullptr || only_load->is_dense());
   }
 
   void run(const Frame& frame) const override {
-    const bool streams = may_stream_ && !is_in_place(frame);
+    if (is_lone_copy_) return copy_tile(frame.address(accesses_[1]), frame.address(accesses_[0]), tiling_.full);
+    const auto run_range = may_stream_ && !is_in_place(frame) ? &Map::stream_tiles : &Map::run_tiles;
     parallel_ranges(grid_.size(), nanoseconds_,
-                    [&](int64_t begin, int64_t end) { run_tiles(frame, begin, end, streams); });
+                    [&](int64_t begin, int64_t end) { (this->*run_range)(frame, begin, end); });
   }
 
  private:
@@ -104,28 +105,51 @@ class Map final : public Executable {
     });
   }
 
-  void run_tiles(const Frame& frame, int64_t begin, int64_t end, bool streams) const {
+  Tile tile_at(const Grid::Walk& walk) const {
+    return tiling_.tile_at(walk[Tiling::kRowTrack], walk[Tiling::kColumnTrack]);
+  }
+  static auto load_offsets(const Grid::Walk& walk) {
+    return [&walk](size_t load) { return walk[Tiling::kFirstAccessTrack + load]; };
+  }
+  int64_t out_offset(const Grid::Walk& walk) const { return walk[Tiling::kFirstAccessTrack + accesses_.size() - 1]; }
+
+  // One side at least has dense rows.
+  void copy_tile(std::byte* to, const std::byte* from, Tile tile) const {
+    if (direct_load_ == nullptr) return out_mover_.scatter(to, from, tile);
+    const int64_t row_bytes = tile.columns * size_of(accesses_.back().dtype);
+    direct_load_->gather(to, out_mover_.is_dense() ? row_bytes : out_mover_.row_pitch(), from, tile);
+  }
+
+  void run_tiles(const Frame& frame, int64_t begin, int64_t end) const {
     TileProgram::Run run(program_, frame);
     std::byte* const out = frame.address(accesses_.back());
-    const size_t out_track = Tiling::kFirstAccessTrack + accesses_.size() - 1;
     Grid::Walk walk(grid_, begin);
-    const auto offset_of = [&](size_t load) { return walk[Tiling::kFirstAccessTrack + load]; };
     for (int64_t index = begin; index < end; ++index, walk.next()) {
-      const Tile tile = tiling_.tile_at(walk[Tiling::kRowTrack], walk[Tiling::kColumnTrack]);
-      std::byte* to = out + walk[out_track];
-      if (streams) {
-        const std::byte* values = run.evaluate(offset_of, tile, nullptr);
-        const int64_t bytes = tile.size() * size_of(accesses_.back().dtype);
-        moves_->stream(to, values, bytes, is_plain_copy_ ? values + 2 * bytes : nullptr);
+      std::byte* to = out + out_offset(walk);
+      const Tile tile = tile_at(walk);
+      if (direct_load_ != nullptr) {
+        copy_tile(to, run.address(0, load_offsets(walk)(0)), tile);
       } else if (out_mover_.is_dense()) {
-        run.evaluate(offset_of, tile, to);
-      } else if (direct_load_ != nullptr) {
-        direct_load_->gather(to, out_mover_.row_pitch(), run.address(0, offset_of(0)), tile);
+        run.evaluate(load_offsets(walk), tile, to);
       } else {
-        out_mover_.scatter(to, run.evaluate(offset_of, tile, nullptr), tile);
+        out_mover_.scatter(to, run.evaluate(load_offsets(walk), tile, nullptr), tile);
       }
     }
-    if (streams) moves_->finish_streaming();
+  }
+
+  // The two halves of the range take turns, as one stream cannot draw all of main memory's bandwidth.
+  void stream_tiles(const Frame& frame, int64_t begin, int64_t end) const {
+    TileProgram::Run run(program_, frame);
+    std::byte* const out = frame.address(accesses_.back());
+    Grid::Walk first(grid_, begin), second(grid_, (begin + end + 1) / 2);
+    for (int64_t turn = 0; turn < end - begin; ++turn) {
+      Grid::Walk& walk = turn % 2 == 0 ? first : second;
+      const Tile tile = tile_at(walk);
+      moves_->stream(out + out_offset(walk), run.evaluate(load_offsets(walk), tile, nullptr),
+                     tile.size() * size_of(accesses_.back().dtype), nullptr);
+      walk.next();
+    }
+    moves_->finish_streaming();
   }
 
   const Moves* moves_ = &moves();
@@ -135,7 +159,7 @@ class Map final : public Executable {
   std::vector<Access> accesses_;  // the loads, then the output
   Grid grid_;
   double nanoseconds_;
-  bool may_stream_, is_plain_copy_;
+  bool may_stream_, is_lone_copy_;
   // Set where a copy goes straight to the output's rows.
   const TileMover* direct_load_ = nullptr;
 };

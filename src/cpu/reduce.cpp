@@ -18,9 +18,9 @@ class Cascade {
  public:
   Cascade(Fold down_columns, int64_t width) : down_columns_(down_columns), width_(width) {}
 
-  void add(Fold fold, const std::byte* in, int64_t pitch, Tile tile) {
+  void add(Fold fold, const std::byte* in, int64_t pitch, Tile tile, bool prefetches = false) {
     for (int level = 0; level + 1 < kLevels && counts_[level] == 4; ++level) carry(level);
-    fold(rows_[0], in, pitch, tile.rows, tile.columns, counts_[0]++ > 0);
+    fold(rows_[0], in, pitch, tile.rows, tile.columns, counts_[0]++ > 0, prefetches);
   }
 
   const std::byte* total() {
@@ -34,7 +34,7 @@ class Cascade {
   static constexpr int kLevels = 12;
 
   void carry(int level) {
-    down_columns_(rows_[level + 1], rows_[level], 0, 1, width_, counts_[level + 1]++ > 0);
+    down_columns_(rows_[level + 1], rows_[level], 0, 1, width_, counts_[level + 1]++ > 0, false);
     counts_[level] = 0;
     top_ = std::max(top_, level + 1);
   }
@@ -132,23 +132,32 @@ class Reduce final : public Executable {
     const auto worthwhile = static_cast<int64_t>(bytes_per_result / std::max(128.0 * part_pitch_, 65536.0));
     const auto parts = static_cast<uint64_t>(std::min({kFoldedRows / kept_.size(), reduced_.size(), worthwhile + 1}));
     parts_ = worthwhile < 3 ? 1 : std::max<int64_t>(std::bit_floor(parts), 1);
+    prefetches_ = count * size_ > kFoldedBytes && !TileProgram::reads_main_memory(kernel.program);
+    is_lone_fold_ =
+        in_place_ && kept_.size() * reduced_.size() == 1 && (out_pitch_ == size_ || width_of(tiling_.full) == 1);
+    if (is_lone_fold_) in_ = kernel.program.loads[0];
   }
 
   size_t scratch_bytes() const override { return parts_ > 1 ? kept_.size() * parts_ * part_pitch_ : 0; }
 
   void run(const Frame& frame) const override {
+    if (is_lone_fold_) {
+      return fold()(frame.address(out_), frame.address(in_), program_.only_load()->row_pitch(), tiling_.full.rows,
+                    tiling_.full.columns, false, false);
+    }
     parallel_ranges(kept_.size() * parts_, nanoseconds_,
                     [&](int64_t begin, int64_t end) { run_parts(frame, begin, end); });
     if (parts_ == 1) return;
     Grid::Walk kept(kept_, 0);
     for (int64_t index = 0; index < kept_.size(); ++index, kept.next()) {
       alignas(64) std::byte total[kResultBytes];
-      folds_.down_columns(total, part_result(frame, index * parts_), part_pitch_, parts_, width_at(kept), false);
+      folds_.down_columns(total, part_result(frame, index * parts_), part_pitch_, parts_, width_at(kept), false, false);
       write(frame, kept, total);
     }
   }
 
  private:
+  Fold fold() const { return along_rows_ ? folds_.along_rows : folds_.down_columns; }
   int64_t width_of(Tile tile) const { return joins_rows_ ? 1 : along_rows_ ? tile.rows : tile.columns; }
   int64_t width_at(const Grid::Walk& kept) const {
     return width_of(tiling_.tile_at(kept[Tiling::kRowTrack], kept[Tiling::kColumnTrack]));
@@ -163,7 +172,6 @@ class Reduce final : public Executable {
 
   void run_parts(const Frame& frame, int64_t begin, int64_t end) const {
     TileProgram::Run run(program_, frame);
-    const Fold fold = along_rows_ ? folds_.along_rows : folds_.down_columns;
     const int part_bits = std::countr_zero(static_cast<uint64_t>(parts_));
     const auto start_of = [&](int64_t part) { return (reduced_.size() * part) >> part_bits; };
     Grid::Walk kept(kept_, begin >> part_bits), reduced(reduced_, start_of(begin & (parts_ - 1)));
@@ -177,9 +185,9 @@ class Reduce final : public Executable {
         if (left % 4096 == 0) allow_interrupt();
         const Tile tile = tiling_.tile_at(track(Tiling::kRowTrack), track(Tiling::kColumnTrack));
         if (in_place_) {
-          cascade.add(fold, run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile);
+          cascade.add(fold(), run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile, prefetches_);
         } else {
-          cascade.add(fold, run.evaluate(offset_of, tile, nullptr), tile.columns * size_,
+          cascade.add(fold(), run.evaluate(offset_of, tile, nullptr), tile.columns * size_,
                       joins_rows_ ? Tile{1, tile.size()} : tile);
         }
       }
@@ -196,9 +204,9 @@ class Reduce final : public Executable {
   Tiling tiling_;
   TileProgram program_;
   Folds folds_;
-  Access out_;
+  Access out_, in_ = {};
   int size_;
-  bool along_rows_, joins_rows_, in_place_;
+  bool along_rows_, joins_rows_, in_place_, prefetches_, is_lone_fold_;
   Grid kept_, reduced_;
   size_t out_track_;
   int64_t out_pitch_, part_pitch_;

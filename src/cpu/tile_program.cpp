@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/layout.hpp"
 #include "cpu/combined_program.hpp"
@@ -60,12 +61,18 @@ double nanoseconds_of(const Instruction& instruction, DType operands) {
   return (is_polynomial ? kPolynomial : kSimple) * size_of(operands);
 }
 
+bool repeats_in_each_tile(const Tiling& tiling, const Access& load) {
+  Dims outer = load.strides;
+  std::fill_n(outer.begin() + tiling.column_axis, tiling.column_axis_count, 0);
+  return tiling.full.columns == tiling.total_columns() && std::ranges::count(outer, 0) == outer.size();
+}
+
 }  // namespace
 
 int64_t TileProgram::capacity(const Program& program, int extra_bytes) {
   constexpr uint64_t kL1Share = 24 << 10;
   int bytes_each = extra_bytes;
-  for (int size : Slots(program).sizes) bytes_each += size;
+  for (int size : Slots(CombinedProgram(program).program).sizes) bytes_each += size;
   return static_cast<int64_t>(std::bit_floor(kL1Share / bytes_each));
 }
 
@@ -76,7 +83,13 @@ double TileProgram::nanoseconds_each(const Program& program) {
   return total;
 }
 
-TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_(original.loads) {
+bool TileProgram::reads_main_memory(const Program& program) {
+  double bytes = 0;
+  for (const Access& load : program.loads) bytes += bytes_touched(program.shape, load);
+  return outgrows_cache(bytes);
+}
+
+TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_(original.loads), full_(tiling.full) {
   const auto [program, steps] = CombinedProgram(original);
   value_count_ = static_cast<int>(program.instructions.size()) + 1;
   for (const Access& load : loads_) movers_.emplace_back(tiling, load);
@@ -86,9 +99,8 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
   std::vector<int> slot_starts{static_cast<int>(round_up(value_count_ * sizeof(Cell), 64))};
   for (int size : slots.sizes) slot_starts.push_back(slot_starts.back() + round_up(tiling.full.size() * size, 64));
 
-  // Several streams from main memory are quicker when they are left to the processor's own prefetcher.
-  const auto is_in_memory = [&](const Access& load) { return outgrows_cache(bytes_touched(tiling.shape, load)); };
-  const bool prefetches = std::ranges::count_if(loads_, is_in_memory) < 2;
+  int64_t free_slot = slot_starts.back();
+  const bool prefetches = !reads_main_memory(program);
 
   std::vector<bool> is_uniform;
   for (const Instruction& instruction : program.instructions) {
@@ -120,7 +132,11 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
     }
     operation.slot = operation.is_uniform ? value * int{sizeof(Cell)} : slot_starts[slots.of_value[value]];
     is_uniform.push_back(operation.is_uniform);
-    operations_.push_back(operation);
+    const int64_t bytes = round_up(full_.size() * operation.size, 64);
+    const bool is_hoisted = operation.kind == Operation::Kind::gather && value + 2 < value_count_ &&
+                            repeats_in_each_tile(tiling, loads_[operation.load]) && free_slot + bytes <= kSlotBytes;
+    if (is_hoisted) operation.slot = static_cast<int>(std::exchange(free_slot, free_slot + bytes));
+    (is_hoisted ? hoisted_ : operations_).push_back(operation);
   }
   if (is_uniform.back()) {
     const int last = value_count_ - 2;
@@ -141,6 +157,11 @@ TileProgram::Run::Run(const TileProgram& program, const Frame& frame)
   for (const Access& load : program.loads_) bases_.push_back(load.buffer == kPositions ? nullptr : frame.address(load));
   values_[0] = nullptr;
   for (const auto& [value, parameter] : program.parameters_) values_[value] = &frame.parameters[parameter];
+  for (const Operation& gather : program.hoisted_) {
+    std::byte* slot = slots_ + gather.slot;
+    program.movers_[gather.load].gather(slot, program.full_.columns * gather.size, bases_[gather.load], program.full_);
+    values_[gather.value] = slot;
+  }
 }
 
 const std::byte* TileProgram::Run::evaluate(Tile tile, std::byte* target) {

@@ -12,11 +12,16 @@ namespace suanzi::cpu {
 // The tile interpreter: runs a program on one tile at a time, as a list of precompiled SIMD steps whose values stay
 // in the L1 cache. Dense operands are read where they lie, and the last step can write straight to the output.
 class TileProgram {
+  static constexpr int kSlotBytes = 64 << 10;
+
  public:
   // The most elements that a tile may have, with room left for `extra_bytes` of the caller's for each.
   static int64_t capacity(const Program& program, int extra_bytes);
   // A rough time for one element on one thread.
   static double nanoseconds_each(const Program& program);
+
+  // Whether the loads together outgrow the caches. Main memory is quickest when left to the processor's own prefetcher.
+  static bool reads_main_memory(const Program& program);
 
   TileProgram(const Program& original, const Tiling& tiling);
 
@@ -46,7 +51,7 @@ class TileProgram {
     SmallVector<const std::byte*, 8> bases_;
     SmallVector<int64_t, 8> offsets_;
     SmallVector<const void*, 16> values_;
-    alignas(64) std::byte slots_[64 << 10];
+    alignas(64) std::byte slots_[kSlotBytes];
   };
 
  private:
@@ -70,6 +75,9 @@ class TileProgram {
   std::vector<TileMover> movers_;
   std::vector<std::pair<int, int>> parameters_;  // a value, and the parameter that it is
   std::vector<Operation> operations_;
+  // Gathers that give every tile the same rows, and so run once.
+  std::vector<Operation> hoisted_;
+  Tile full_;
   int value_count_;
 };
 

@@ -75,11 +75,13 @@ TileMover::TileMover(const Tiling& tiling, const Access& access)
 
   const bool is_transposed = row_stride == 1 && std::min(rows, columns) >= 8 && std::abs(column_stride) > 4;
   const bool is_interleaved = row_stride == 1 && rows > 1 && rows <= 4 && column_stride == rows && columns >= 64;
-  if (!is_uneven_ && (is_transposed || is_interleaved)) return;
-  const int64_t short_row_bytes = has_dense_rows_ || column_stride == 0 ? kShortRowBytes : 8 * kShortRowBytes;
+  // Narrower vectors than 64 bytes shuffle no more than a few such rows, and in more time than they take to move.
+  const bool has_quick_rows = has_dense_rows_ && columns * size_ >= 8 && moves_->shuffle_bytes < 64 && row_stride != 0;
+  if (has_quick_rows || (!is_uneven_ && (is_transposed || is_interleaved))) return;
+  const int64_t short_row_bytes = column_stride >= -1 && column_stride <= 2 ? kShortRowBytes : 8 * kShortRowBytes;
   if (is_uneven_ || (has_whole_rows && rows > 1 && columns * size_ < short_row_bytes)) {
     pattern_.emplace(column_offsets(tiling, access), row_stride, size_, rows);
-  } else if (!has_dense_rows_ && column_stride != 0 && column_stride != -1) {
+  } else if (column_stride < -1 || column_stride > 2) {
     pattern_.emplace(std::vector<int64_t>{0}, column_stride, size_, columns);
     pattern_has_whole_rows_ = false;
   }

@@ -49,12 +49,16 @@ SUANZI_FORMULA Like<uint16_t, V> to_float16(V x) {
   }
 }
 
+// The bfloat16 is the upper half of each lane.
+template <class V>
+SUANZI_FORMULA Bits<V> rounded_to_upper_half(V single) {
+  const Bits<V> bits = bits_of(single);
+  return select(is_nan(single), bits | 0x400000, bits + 0x7fff + ((bits >> 16) & 1));
+}
+
 template <class V>
 SUANZI_FORMULA Like<uint16_t, V> to_bfloat16(V x) {
-  const auto single = float_rounded_to_odd(x);
-  const auto bits = bits_of(single);
-  const auto rounded = bits + 0x7fff + ((bits >> 16) & 1);
-  return convert<uint16_t>(select(is_nan(single), bits | 0x400000, rounded) >> 16);
+  return convert<uint16_t>(rounded_to_upper_half(float_rounded_to_odd(x)) >> 16);
 }
 
 template <class V>

@@ -44,16 +44,24 @@ SUANZI_FORMULA V exp_limit() {
   return per_type<V>(120, 780);
 }
 
+// x * 2^n for the octaves of a number from -exp_limit to 0. The first factor is normal, and only the second rounds.
+template <class V>
+SUANZI_FORMULA V shrunk(V x, Octaves<V> split) {
+  const V lifted = from_bits<V>((bits_of(split.biased) + 120) << kMantissaBits<V>);
+  return x * lifted * V(0x1p-120);
+}
+
 template <class V>
 SUANZI_FORMULA V exp_of_nonpositive(V x) {
-  const Scaled<V> e = scaled_exp(at_least(x, -exp_limit<V>()));
-  return times_power_of_two(e.fraction, e.exponent);
+  const Octaves<V> split = octaves(at_least(x, -exp_limit<V>()));
+  return shrunk(exp_near_zero(split.rest), split);
 }
 
 // 1.5 ULP.
 template <class V>
 SUANZI_FORMULA V exp(V x) {
-  return exp_of_nonpositive(at_most(x, exp_limit<V>()));
+  const Scaled<V> e = scaled_exp(at_least(at_most(x, exp_limit<V>()), -exp_limit<V>()));
+  return times_power_of_two(e.fraction, e.exponent);
 }
 
 // Below this, expm1 rounds to -1.
@@ -118,7 +126,7 @@ SUANZI_FORMULA V sigmoid(V x) {
 template <class V>
 SUANZI_FORMULA V silu(V x) {
   const V downward = at_least(copy_sign(x, V(-1)), -exp_limit<V>());
-  const Scaled<V> e = scaled_exp(downward);
-  const V numerator = select(x < 0, times_power_of_two(downward * e.fraction, e.exponent), x);
-  return numerator / (times_power_of_two(e.fraction, e.exponent) + 1);
+  const Octaves<V> split = octaves(downward);
+  const V fraction = exp_near_zero(split.rest);
+  return select(x < 0, shrunk(downward * fraction, split), x) / (shrunk(fraction, split) + 1);
 }

@@ -24,6 +24,15 @@ Tensor formula_or_identity(std::string_view name, Opcode opcode, unsigned kinds,
   return pointwise(name, kinds, out, body, x);
 }
 
+// A test of floats, whose answer for bools and integers is known.
+Tensor classify(std::string_view name, Opcode opcode, bool if_exact, const Tensor& x, const Tensor& out) {
+  const auto body = [&](DType dtype, const Tensor& x) {
+    if (kind_of(dtype) >= Kind::floating) return compute(opcode, dtype, {x});
+    return ir::broadcast(ir::constant(if_exact, DType::boolean), x.shape());
+  };
+  return pointwise(name, kAnyKind, out, body, x);
+}
+
 // The value of a weak scalar, unless it is a run-time parameter of a trace.
 const Scalar* literal_of(const Tensor& x) {
   return x.defined() && x.is_weak() && !x.is_traced() ? &state_of(x).value : nullptr;
@@ -71,8 +80,6 @@ SUANZI_UNARY(sigmoid)
 SUANZI_UNARY(softplus)
 SUANZI_UNARY(silu)
 SUANZI_UNARY(gelu)
-SUANZI_UNARY(isnan)
-SUANZI_UNARY(isfinite)
 SUANZI_UNARY(angle)
 SUANZI_OR_IDENTITY(abs, kAnyKind)
 SUANZI_OR_IDENTITY(conj, kAnyKind)
@@ -95,6 +102,9 @@ SUANZI_NUMBER_OR_BOOL(multiply, minimum)
 SUANZI_NUMBER_OR_BOOL(bitwise_and, minimum)
 SUANZI_NUMBER_OR_BOOL(bitwise_or, maximum)
 SUANZI_NUMBER_OR_BOOL(bitwise_xor, not_equal)
+
+Tensor isnan(const Tensor& x, const Tensor& out) { return classify("isnan", Opcode::isnan, false, x, out); }
+Tensor isfinite(const Tensor& x, const Tensor& out) { return classify("isfinite", Opcode::isfinite, true, x, out); }
 
 Tensor square(const Tensor& x, const Tensor& out) {
   const auto body = [](DType dtype, const Tensor& x) { return compute(Opcode::multiply, dtype, {x, x}); };

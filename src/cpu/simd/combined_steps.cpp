@@ -15,6 +15,30 @@ namespace formula {
 #include "math/elu.inc"
 // clang-format on
 
+// The same bits as lanes of another width.
+template <class To, class T, size_t N>
+SUANZI_FORMULA auto regrouped(Pack<T, N> a) {
+  using Result = Pack<To, N * sizeof(T) / sizeof(To)>;
+  if constexpr (Result::kSplit) {
+    return Result(regrouped<To>(a.lo), regrouped<To>(a.hi));
+  } else {
+    return Result(hn::BitCast(typename Result::Tag(), a.raw));
+  }
+}
+
+// The even bfloat16 lanes and then the odd ones, which takes no shuffle.
+template <size_t N>
+SUANZI_FORMULA Pack<float, N> dealt(Pack<uint16_t, N> bits) {
+  const auto pairs = regrouped<uint32_t>(bits);
+  return reinterpret<float>(join(pairs << 16, pairs & ~0xffff));
+}
+
+template <size_t N>
+SUANZI_FORMULA Pack<uint16_t, N> collected(Pack<float, N> values) {
+  const auto rounded = rounded_to_upper_half(values);
+  return regrouped<uint16_t>((lower_half(rounded) >> 16) | (upper_half(rounded) & ~0xffff));
+}
+
 template <Opcode kOpcode, DType kHalf>
 struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
   template <class V>
@@ -24,7 +48,7 @@ struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
     } else if constexpr (kHalf == DType::float16) {
       return from_float16(x);
     } else {
-      return from_bfloat16(x);
+      return dealt(x);
     }
   }
 
@@ -34,7 +58,7 @@ struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
     if constexpr (kHalf == DType::float16) {
       return to_float16(result);
     } else {
-      return to_bfloat16(result);
+      return collected(result);
     }
   }
 };
@@ -55,19 +79,55 @@ struct HalfSign {
   }
 };
 
+template <DType kHalf, DType kRest>
+Step half_step_with(Opcode opcode) {
+  using enum Opcode;
+  if (opcode == add) return kHalfStep<add, kHalf, kRest>;
+  if (opcode == subtract) return kHalfStep<subtract, kHalf, kRest>;
+  if (opcode == multiply) return kHalfStep<multiply, kHalf, kRest>;
+  if (opcode == divide) return kHalfStep<divide, kHalf, kRest>;
+  if (opcode == maximum) return kHalfStep<maximum, kHalf, kRest>;
+  if (opcode == minimum) return kHalfStep<minimum, kHalf, kRest>;
+  if (opcode == clip) return kHalfStep<clip, kHalf, kRest, kRest>;
+  return opcode == multiply_add ? kHalfStep<multiply_add, kHalf, kRest, kRest> : nullptr;
+}
+
 template <DType kHalf>
-Step half_step_of(Opcode opcode) {
+Step half_step_of(Opcode opcode, bool has_parameters) {
   using enum Opcode;
   constexpr size_t kLanes = block_lanes(DType::uint16, 2);
+  if (has_parameters)
+    return opcode == celu ? kHalfStep<celu, kHalf, DType::float32> : half_step_with<kHalf, DType::float32>(opcode);
   if (opcode == negative) return &Loop<HalfSign<negative>, kLanes, kHalf, kHalf>::step;
   if (opcode == abs) return &Loop<HalfSign<abs>, kLanes, kHalf, kHalf>::step;
+  if (opcode == floor) return kHalfStep<floor, kHalf>;
+  if (opcode == ceil) return kHalfStep<ceil, kHalf>;
+  if (opcode == round) return kHalfStep<round, kHalf>;
   if (opcode == sqrt) return kHalfStep<sqrt, kHalf>;
-  if (opcode == elu) return kHalfStep<elu, kHalf>;
-  if (opcode == celu) return kHalfStep<celu, kHalf, DType::float32>;
-  if (opcode == add) return kHalfStep<add, kHalf, kHalf>;
-  if (opcode == subtract) return kHalfStep<subtract, kHalf, kHalf>;
-  if (opcode == multiply) return kHalfStep<multiply, kHalf, kHalf>;
-  return opcode == divide ? kHalfStep<divide, kHalf, kHalf> : nullptr;
+  return opcode == elu ? kHalfStep<elu, kHalf> : half_step_with<kHalf, kHalf>(opcode);
+}
+
+template <Opcode kComparison>
+struct Choice {
+  static constexpr bool kHasParameters = false;
+
+  template <class V>
+  static SUANZI_FORMULA V apply(V a, V b, V yes, V no) {
+    return where(Named<kComparison>::call(a, b), yes, no);
+  }
+};
+
+template <DType... kDTypes>
+Step choice_among(Opcode comparison, DType dtype) {
+  Step found = nullptr;
+  const auto offer = [&]<DType kD>() {
+    if (dtype != kD) return;
+    found = comparison == Opcode::less
+                ? &Loop<Choice<Opcode::less>, block_lanes(kD, 2), kD, kD, kD, kD, kD>::step
+                : &Loop<Choice<Opcode::less_equal>, block_lanes(kD, 2), kD, kD, kD, kD, kD>::step;
+  };
+  (offer.template operator()<kDTypes>(), ...);
+  return found;
 }
 
 template <int kDegree>
@@ -104,10 +164,19 @@ constexpr Step kDequantizeStep =
 }  // namespace formula
 
 // The baseline target only has to be right, which the separate steps are.
-Step find_half_step([[maybe_unused]] Opcode opcode, [[maybe_unused]] DType half) {
+Step find_half_step([[maybe_unused]] Opcode opcode, [[maybe_unused]] DType half, [[maybe_unused]] bool has_parameters) {
 #if HWY_NATIVE_FMA
-  return half == DType::float16 ? formula::half_step_of<DType::float16>(opcode)
-                                : formula::half_step_of<DType::bfloat16>(opcode);
+  return half == DType::float16 ? formula::half_step_of<DType::float16>(opcode, has_parameters)
+                                : formula::half_step_of<DType::bfloat16>(opcode, has_parameters);
+#else
+  return nullptr;
+#endif
+}
+
+Step find_choice_step([[maybe_unused]] Opcode comparison, [[maybe_unused]] DType dtype) {
+#if HWY_NATIVE_FMA
+  using enum DType;
+  return formula::choice_among<int8, uint8, int16, int32, int64, float32, float64>(comparison, dtype);
 #else
   return nullptr;
 #endif
@@ -138,7 +207,12 @@ HWY_AFTER_NAMESPACE();
 namespace suanzi::cpu {
 
 HWY_EXPORT(find_half_step);
-Step half_step(Opcode opcode, DType half) { return HWY_DYNAMIC_DISPATCH(find_half_step)(opcode, half); }
+Step half_step(Opcode opcode, DType half, bool has_parameters) {
+  return HWY_DYNAMIC_DISPATCH(find_half_step)(opcode, half, has_parameters);
+}
+
+HWY_EXPORT(find_choice_step);
+Step choice_step(Opcode comparison, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_choice_step)(comparison, dtype); }
 
 HWY_EXPORT(find_affine_power_step);
 Step affine_power_step(int degree, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_affine_power_step)(degree, dtype); }

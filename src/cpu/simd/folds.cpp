@@ -15,15 +15,13 @@ HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::HWY_NAMESPACE::formula {
 namespace {
 
-// A larger rectangle is read from memory, and the next is worth prefetching.
-constexpr int64_t kLargestGathered = 16 << 10;
-
 template <Opcode kCombine, class T, bool kComplex>
 struct Folder {
   using R = Register<T>;
   using V = hwy::If<kComplex, Complex<R>, R>;
   static constexpr int64_t kParts = kComplex ? 2 : 1, kSize = kParts * sizeof(T), kLanes = R::kLanes;
   static constexpr int64_t kBytes = kLanes * kSize;
+  static constexpr bool kOrders = kCombine == Opcode::maximum || kCombine == Opcode::minimum;
 
   template <class U>
   static HWY_INLINE U combine(U a, U b) {
@@ -31,6 +29,22 @@ struct Folder {
     if constexpr (kCombine == Opcode::multiply) return multiply(a, b);
     if constexpr (kCombine == Opcode::maximum) return maximum(a, b);
     if constexpr (kCombine == Opcode::minimum) return minimum(a, b);
+  }
+
+  // Two more terms. Any NaN makes an extreme all ones, which is a NaN too, and costs less than selecting it.
+  static HWY_INLINE V combine(V total, V x, V y) {
+    if constexpr (kOrders && hwy::IsFloat<T>()) {
+      const V extreme = kCombine == Opcode::maximum ? at_least(total, at_least(x, y)) : at_most(total, at_most(x, y));
+      return V(hn::Or(extreme.raw, hn::VecFromMask(typename R::Tag(), hn::IsEitherNaN(x.raw, y.raw))));
+    } else {
+      return combine(total, combine(x, y));
+    }
+  }
+
+  template <class Raw>
+  static HWY_INLINE V sorted_parts(Raw lower, Raw upper) {
+    const typename R::Tag tag;
+    return {R(hn::ConcatEven(tag, upper, lower)), R(hn::ConcatOdd(tag, upper, lower))};
   }
 
   // Fewer elements than a vector, followed by ones that change no result: the identity, or else the first again.
@@ -42,7 +56,7 @@ struct Folder {
       if (kCombine == Opcode::multiply) rest = hn::OddEven(hn::Zero(tag), rest);
       const auto lower = hn::LoadNOr(rest, tag, parts, 2 * count);
       const auto upper = 2 * count > kLanes ? hn::LoadNOr(rest, tag, parts + kLanes, 2 * count - kLanes) : rest;
-      return {R(hn::ConcatEven(tag, upper, lower)), R(hn::ConcatOdd(tag, upper, lower))};
+      return sorted_parts(lower, upper);
     } else {
       return R(hn::LoadNOr(rest, tag, parts, count));
     }
@@ -73,45 +87,70 @@ struct Folder {
     if (ahead != 0) {
       for (int64_t line = 0; line < kBytes; line += 64) prefetch(from, ahead + line);
     }
-    return kPartial ? load_some(from, lanes) : load<V>(from);
+    if constexpr (kComplex && kCombine == Opcode::add) {
+      return {load<R>(from), load<R>(from + kBytes / 2)};  // The parts are sorted once, after the sum.
+    } else {
+      return kPartial ? load_some(from, lanes) : load<V>(from);
+    }
   }
 
-  // `count` vectors, `pitch` bytes apart, in four independent chains.
+  // Four chains, `spread` bytes apart. Each takes `steps` pairs of vectors, which start `step` bytes apart.
+  template <bool kPartial>
+  static HWY_INLINE V four_chains(const std::byte* in, int64_t pitch, int64_t spread, int64_t step, int64_t steps,
+                                  int64_t ahead, int64_t lanes) {
+    const auto at = [&](int64_t chain, int64_t second)
+                        HWY_ATTR { return read<kPartial>(in + chain * spread + second * pitch, lanes, ahead); };
+    V a = combine(at(0, 0), at(0, 1)), b = combine(at(1, 0), at(1, 1));
+    V c = combine(at(2, 0), at(2, 1)), d = combine(at(3, 0), at(3, 1));
+    while (--steps > 0) {
+      in += step;
+      a = combine(a, at(0, 0), at(0, 1));
+      b = combine(b, at(1, 0), at(1, 1));
+      c = combine(c, at(2, 0), at(2, 1));
+      d = combine(d, at(3, 0), at(3, 1));
+    }
+    return combine(combine(a, b), c, d);
+  }
+
+  // `count` vectors, `pitch` bytes apart, with the chains cut short for accuracy.
   template <bool kPartial = false>
-  static HWY_INLINE V chain(const std::byte* in, int64_t pitch, int64_t count, int64_t ahead, int64_t lanes = kLanes) {
-    V a = read<kPartial>(in, lanes, ahead);
+  static HWY_INLINE V chains(const std::byte* in, int64_t pitch, int64_t count, int64_t ahead, int64_t lanes = kLanes) {
+    constexpr int64_t kSteps = 16;
+    V total = read<kPartial>(in, lanes, ahead);
     int64_t i = 1;
-    if (count >= 4) {
-      V b = read<kPartial>(in + pitch, lanes, ahead), c = read<kPartial>(in + 2 * pitch, lanes, ahead),
-        d = read<kPartial>(in + 3 * pitch, lanes, ahead);
-      for (i = 4; i + 4 <= count; i += 4) {
-        const std::byte* at = in + i * pitch;
-        a = combine(a, read<kPartial>(at, lanes, ahead));
-        b = combine(b, read<kPartial>(at + pitch, lanes, ahead));
-        c = combine(c, read<kPartial>(at + 2 * pitch, lanes, ahead));
-        d = combine(d, read<kPartial>(at + 3 * pitch, lanes, ahead));
-      }
-      a = combine(combine(a, b), combine(c, d));
+    while (count - i >= 8) {
+      const int64_t steps = std::min((count - i) / 8, kSteps);
+      total = combine(total, four_chains<kPartial>(in + i * pitch, pitch, 2 * pitch, 8 * pitch, steps, ahead, lanes));
+      i += 8 * steps;
     }
-    for (; i < count; ++i) a = combine(a, read<kPartial>(in + i * pitch, lanes, ahead));
-    return a;
+    for (; i + 1 < count; i += 2)
+      total =
+          combine(total, read<kPartial>(in + i * pitch, lanes, ahead), read<kPartial>(in + (i + 1) * pitch, lanes, 0));
+    return i < count ? combine(total, read<kPartial>(in + i * pitch, lanes, ahead)) : total;
   }
 
-  // Any number of them, with the chains cut short for accuracy.
-  static HWY_INLINE V chains(const std::byte* in, int64_t pitch, int64_t count, int64_t ahead) {
-    V total = chain(in, pitch, std::min(count, kFoldedRows), ahead);
-    for (int64_t i = kFoldedRows; i < count; i += kFoldedRows) {
-      total = combine(total, chain(in + i * pitch, pitch, std::min(count - i, kFoldedRows), ahead));
-    }
+  // The quarters of kFoldedBytes side by side, as one stream cannot draw all of main memory's bandwidth.
+  static HWY_INLINE V quarters(const std::byte* in) {
+    constexpr int64_t kQuarter = kFoldedBytes / 4, kSteps = 16, kRun = 2 * kSteps * kBytes;
+    const auto run_at = [&](int64_t at) HWY_ATTR {
+      return four_chains<false>(in + at, kBytes, kQuarter, 2 * kBytes, kSteps, 0, kLanes);
+    };
+    V total = run_at(0);
+    for (int64_t at = kRun; at < kQuarter; at += kRun) total = combine(total, run_at(at));
     return total;
   }
 
   static void along_rows(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
-                         bool accumulate) {
+                         bool accumulate, bool prefetches) {
     const int64_t vectors = columns / kLanes, rest = columns % kLanes;
-    const int64_t ahead = rows * columns * kSize > kLargestGathered ? kPrefetchDistance : 0;
     for (int64_t row = 0; row < rows; ++row, in += pitch, out += kSize) {
-      V total = vectors > 0 ? chains(in, kBytes, vectors, ahead) : load_some(in, rest);
+      V total = vectors == 0                      ? load_some(in, rest)
+                : columns * kSize == kFoldedBytes ? quarters(in)
+                : prefetches                      ? chains(in, kBytes, vectors, kPrefetchDistance)
+                                                  : chains(in, kBytes, vectors, 0);
+      if constexpr (kComplex && kCombine == Opcode::add) {
+        if (vectors > 0) total = sorted_parts(total.re.raw, total.im.raw);
+      }
       if (vectors > 0 && rest > 0) total = combine(total, load_some(in + vectors * kBytes, rest));
       if constexpr (kComplex) {
         finish(total.re, total.im, out, accumulate);
@@ -124,14 +163,22 @@ struct Folder {
   // Down four neighbouring vectors, in one chain each.
   static HWY_INLINE void four_abreast(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, bool accumulate,
                                       int64_t ahead) {
-    const auto at = [&](int64_t vector) HWY_ATTR { return read<false>(in + vector * kBytes, kLanes, ahead); };
-    V a = at(0), b = at(1), c = at(2), d = at(3);
-    for (int64_t row = 1; row < rows; ++row) {
-      in += pitch;
-      a = combine(a, at(0));
-      b = combine(b, at(1));
-      c = combine(c, at(2));
-      d = combine(d, at(3));
+    const auto at = [&](int64_t row, int64_t vector) HWY_ATTR {
+      return read<false>(in + row * pitch + vector * kBytes, kLanes, vector * kBytes % 64 == 0 ? ahead : 0);
+    };
+    V a = at(0, 0), b = at(0, 1), c = at(0, 2), d = at(0, 3);
+    int64_t row = 1;
+    for (; row + 1 < rows; row += 2) {
+      a = combine(a, at(row, 0), at(row + 1, 0));
+      b = combine(b, at(row, 1), at(row + 1, 1));
+      c = combine(c, at(row, 2), at(row + 1, 2));
+      d = combine(d, at(row, 3), at(row + 1, 3));
+    }
+    if (row < rows) {
+      a = combine(a, at(row, 0));
+      b = combine(b, at(row, 1));
+      c = combine(c, at(row, 2));
+      d = combine(d, at(row, 3));
     }
     const auto finish_at = [&](int64_t vector, V total) HWY_ATTR {
       store(accumulate ? combine(load<V>(out + vector * kBytes), total) : total, out + vector * kBytes);
@@ -143,24 +190,24 @@ struct Folder {
   }
 
   static void down_columns(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
-                           bool accumulate) {
+                           bool accumulate, bool prefetches = false) {
     const int64_t bytes = columns * kSize;
     if (pitch == bytes && bytes < 64 && rows >= 2 * kLanes) {
       // Short rows laid end to end fill whole vectors.
       alignas(64) std::byte wide[64 * kLanes];
-      down_columns(wide, in, bytes * kLanes, rows / kLanes, columns * kLanes, false);
+      down_columns(wide, in, bytes * kLanes, rows / kLanes, columns * kLanes, false, prefetches);
       down_columns(out, wide, bytes, kLanes, columns, accumulate);
       if (rows % kLanes > 0)
         down_columns(out, in + rows / kLanes * kLanes * bytes, bytes, rows % kLanes, columns, true);
     } else if (columns < kLanes) {
-      V total = chain<true>(in, pitch, rows, 0, columns);
+      V total = chains<true>(in, pitch, rows, 0, columns);
       if (accumulate) total = combine(load_some(out, columns), total);
       alignas(64) std::byte lanes[kBytes];
       store(total, lanes);
       std::memcpy(out, lanes, bytes);
     } else {
       // The last vector overlaps the one before, so what it adds to is read before that is written.
-      const int64_t ahead = rows * bytes > kLargestGathered ? 512 : 0;
+      const int64_t ahead = prefetches ? 512 : 0;
       const V last_old = load<V>(accumulate ? out + bytes - kBytes : in);
       int64_t i = 0;
       for (; rows <= kFoldedRows / 4 && i + 4 * kBytes <= bytes; i += 4 * kBytes)
@@ -173,7 +220,17 @@ struct Folder {
     }
   }
 
-  static constexpr Folds kFolds{along_rows, down_columns};
+  // Complex columns are summed as twice as many real ones.
+  static void down_parts(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
+                         bool accumulate, bool prefetches) {
+    if constexpr (kComplex && kCombine == Opcode::add) {
+      Folder<kCombine, T, false>::down_columns(out, in, pitch, rows, 2 * columns, accumulate, prefetches);
+    } else {
+      down_columns(out, in, pitch, rows, columns, accumulate, prefetches);
+    }
+  }
+
+  static constexpr Folds kFolds{along_rows, down_parts};
 };
 
 // Sums and products of signed integers have the same bits as unsigned ones.

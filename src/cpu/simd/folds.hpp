@@ -8,8 +8,9 @@
 namespace suanzi::cpu {
 
 // Reduces a rectangle whose rows are dense and `pitch` bytes apart, into dense `out` or, if `accumulate`, onto it.
+// If it `prefetches`, the memory that follows is wanted next.
 using Fold = void (*)(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
-                      bool accumulate);
+                      bool accumulate, bool prefetches);
 
 // No element passes through more than a few dozen operations within these sizes.
 inline constexpr int64_t kFoldedRows = 64;

@@ -86,25 +86,61 @@ void write_rows(const Rectangle r, int64_t bytes) {
   }
 }
 
-// Interleaving the upper half of the vectors with the lower, once for each bit of an index, transposes them.
+// Short rows into packed ones, with one piece each that runs on into the next row. The first row and the last are
+// left out, as that could leave the span on either side.
+template <int64_t kPiece>
+void pack_inner_rows(const Rectangle r, int64_t bytes) {
+  if constexpr (kPiece > 4) {
+    if (2 * bytes <= kPiece) return pack_inner_rows<kPiece / 2>(r, bytes);
+  }
+  const hn::FixedTag<uint8_t, kPiece> d;
+#pragma GCC unroll 4
+  for (int64_t row = 1; row < r.rows - 1; ++row) store(load(d, r.source(row, 0)), r.to + row * bytes);
+}
+
+void copy_rows(const Rectangle r, int64_t bytes) {
+  const bool packs =
+      bytes > 2 && bytes <= kVector && r.rows > 8 && r.to_pitch.row == bytes && std::abs(r.from_pitch.row) >= bytes;
+  if (!packs) return write_rows<kVector, 0>(r, bytes);
+  pack_inner_rows<kVector>(r, bytes);
+  const int64_t last = r.rows - 1;
+  write_rows<kVector, 0>({r.to, {last * bytes, 0}, r.from, {last * r.from_pitch.row, 0}, 2, 0}, bytes);
+}
+
+// Interleaving the upper half of the vectors with the lower, once for each bit of an index, transposes them. Where a
+// vector has two 128-bit blocks, shuffles between them are slow, so the loads do that part.
 template <int kSize, int kSide>
 HWY_INLINE void transpose_square(std::byte* to, int64_t to_pitch, const std::byte* from, int64_t from_pitch) {
+  constexpr bool kByBlocks = kSize * kSide == 32;
+  constexpr int kCount = kByBlocks ? kSide / 2 : kSide;
   const hn::FixedTag<hwy::UnsignedFromSize<kSize>, kSide> d;
-  hn::Vec<decltype(d)> now[kSide], next[kSide];
+#pragma GCC unroll 2
+  for (int first = 0; first < kSide; first += kCount) {
+    hn::Vec<decltype(d)> now[kCount], next[kCount];
 #pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) now[i] = load(d, from + i * from_pitch);
+    for (int i = 0; i < kCount; ++i) {
+      const std::byte* row = from + i * from_pitch + first * kSize;
+      if constexpr (kByBlocks) {
+        const hn::Half<decltype(d)> block;
+        now[i] = hn::Combine(d, load(block, row + kCount * from_pitch), load(block, row));
+      } else {
+        now[i] = load(d, row);
+      }
+    }
 #pragma GCC unroll 4
-  for (int round = 1; round < kSide; round *= 2) {
+    for (int round = 1; round < kCount; round *= 2) {
 #pragma GCC unroll 8
-    for (int i = 0; i < kSide / 2; ++i) {
-      next[2 * i] = hn::InterleaveWholeLower(d, now[i], now[i + kSide / 2]);
-      next[2 * i + 1] = hn::InterleaveWholeUpper(d, now[i], now[i + kSide / 2]);
+      for (int i = 0; i < kCount / 2; ++i) {
+        const auto a = now[i], b = now[i + kCount / 2];
+        next[2 * i] = kByBlocks ? hn::InterleaveLower(d, a, b) : hn::InterleaveWholeLower(d, a, b);
+        next[2 * i + 1] = kByBlocks ? hn::InterleaveUpper(d, a, b) : hn::InterleaveWholeUpper(d, a, b);
+      }
+#pragma GCC unroll 16
+      for (int i = 0; i < kCount; ++i) now[i] = next[i];
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < kSide; ++i) now[i] = next[i];
+    for (int i = 0; i < kCount; ++i) store(now[i], to + (first + i) * to_pitch);
   }
-#pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) store(now[i], to + i * to_pitch);
 }
 
 // The source is dense down its columns and the target along its rows. Squares at the edges overlap their neighbours.
@@ -175,13 +211,32 @@ template <int kSize>
 void reverse_rows(const Rectangle r) {
   const hn::Repartition<hwy::UnsignedFromSize<kSize>, Bytes> d;
   constexpr int64_t kLanes = kVector / kSize;
+  const int64_t last = (r.columns - kLanes) * kSize;
   for (int64_t row = 0; row < r.rows; ++row) {
-    for (int64_t i = 0; i < r.columns; i += kLanes) {
-      const int64_t column = std::min(i, r.columns - kLanes);
-      prefetch(r.source(row, column),
-               r.columns * kSize <= 2 * kPrefetchDistance ? r.from_pitch.row : -kPrefetchDistance);
-      store(hn::Reverse(d, load(d, r.source(row, column + kLanes - 1))), r.target(row, column));
+    std::byte* to = r.target(row, 0);
+    const std::byte* from = r.source(row, kLanes - 1);
+    const auto move = [&](int64_t at) HWY_ATTR { store(hn::Reverse(d, load(d, from - at)), to + at); };
+#pragma GCC unroll 2
+    for (int64_t at = 0; at < last; at += kVector) move(at);
+    move(last);
+  }
+}
+
+// Every other element of the source's rows, which give more than a vector. The last one is taken from the odd lanes,
+// as nothing after it may be read.
+template <int kSize>
+void halve_rows(const Rectangle r) {
+  const hn::Repartition<hwy::UnsignedFromSize<kSize>, Bytes> d;
+  const int64_t last = r.columns * kSize - kVector;
+  for (int64_t row = 0; row < r.rows; ++row) {
+    std::byte* to = r.target(row, 0);
+    const std::byte* from = r.source(row, 0);
+    for (int64_t at = 0; at < last; at += kVector) {
+      prefetch(from + 2 * at);
+      store(hn::ConcatEven(d, load(d, from + 2 * at + kVector), load(d, from + 2 * at)), to + at);
     }
+    from += 2 * last - kSize;
+    store(hn::ConcatOdd(d, load(d, from + kVector), load(d, from)), to + last);
   }
 }
 
@@ -200,12 +255,15 @@ template <int kSize>
 void copy_sized(Rectangle r) {
   if (r.columns == 1 || (r.to_pitch.row == kSize && r.to_pitch.column != kSize && r.rows > 1)) r = r.transposed();
   if (r.to_pitch.column == kSize) {
-    if (r.from_pitch.column == kSize) return write_rows<kVector, 0>(r, r.columns * kSize);
+    if (r.from_pitch.column == kSize) return copy_rows(r, r.columns * kSize);
     if (r.from_pitch.column == 0) return write_rows<kVector, kSize>(r, r.columns * kSize);
     if constexpr (kSize < 16) {
       const bool is_long = r.columns * kSize >= kVector;
       if (r.from_pitch.column == -kSize && is_long) return reverse_rows<kSize>(r);
-      if (r.from_pitch.row == kSize && r.rows > 1 && r.columns > 1) {
+      const bool is_transposed = r.from_pitch.row == kSize && r.rows > 1 && r.columns > 1;
+      if (r.from_pitch.column == 2 * kSize && r.columns * kSize > kVector && !is_transposed)
+        return halve_rows<kSize>(r);
+      if (is_transposed) {
         if (r.rows <= 4 && r.from_pitch.column == r.rows * kSize && is_long) return deinterleave<kSize>(r);
         const bool is_thin = r.columns <= 4 && r.to_pitch.row == r.columns * kSize && r.rows * kSize >= kVector;
         return is_thin ? interleave<kSize>(r) : transpose<kSize, std::min<int>(16, kVector / kSize)>(r);
@@ -228,10 +286,11 @@ void shuffle_sized(std::byte* to, const std::byte* from, const ShuffleList list,
   const hn::Repartition<Lane, Bytes> d;
   const auto fill = kFills ? hn::BitCast(d, splat<kSize>(element)) : hn::Zero(d);
   const auto last_lane = hn::Set(d, 2 * kVector / sizeof(Lane) - 1);
+  const int64_t ahead = list.source_advance < 0 ? -kPrefetchDistance : kPrefetchDistance;
   for (int64_t room = repeats * list.out_bytes; room > 0; room -= list.out_bytes) {
     for (size_t i = 0; i < list.count; ++i) {
       const Shuffle shuffle = list.shuffles[i];
-      prefetch(from + shuffle.from);
+      prefetch(from + shuffle.from, ahead);
       const auto lanes = load(d, list.indices + i * kVector);
       auto picked = hn::TwoTablesLookupLanes(d, load(d, from + shuffle.from), load(d, from + shuffle.from + kVector),
                                              hn::IndicesFromVec(d, kFills ? hn::And(lanes, last_lane) : lanes));

@@ -38,17 +38,59 @@ constexpr size_t block_lanes(DType widest, size_t registers) {
   return HWY_MIN(registers, most) * HWY_MAX_BYTES / size_of(real_type(widest));
 }
 
+// Of a mask that spans several registers: the same in half as many.
+template <size_t kWidth, size_t N>
+SUANZI_FORMULA Mask<kWidth / 2, N> narrowed(Mask<kWidth, N> mask) {
+  using Narrow = Mask<kWidth / 2, N>;
+  if constexpr (Narrow::kSplit) {
+    return {narrowed(mask.lo), narrowed(mask.hi)};
+  } else {
+    const typename Mask<kWidth, N / 2>::Tag wide;
+    return {hn::OrderedDemote2MasksTo(typename Narrow::Tag(), wide, mask.lo.raw, mask.hi.raw)};
+  }
+}
+
 template <size_t kWidth, size_t N>
 SUANZI_FORMULA void store(Mask<kWidth, N> mask, void* to) {
-  using Truth = Pack<hwy::UnsignedFromSize<kWidth>, N>;
-  store(convert<uint8_t>(select(mask, Truth(1), Truth(0))), to);
+  if constexpr (Mask<kWidth, N>::kSplit && kWidth > 1) {
+    store(narrowed(mask), to);
+  } else if constexpr (kWidth > 1) {
+    store(Mask<1, N>{hn::DemoteMaskTo(typename Mask<1, N>::Tag(), typename Mask<kWidth, N>::Tag(), mask.raw)}, to);
+  } else {
+    store(select(mask, Pack<uint8_t, N>(1), Pack<uint8_t, N>(0)), to);
+  }
 }
+
+// Where every operand and the result are complex, the lanes may hold the numbers in any order. This one needs only
+// shuffles between neighbours. It turns two packs of memory into parts, and parts into two packs of memory.
+template <class T, size_t N>
+SUANZI_FORMULA Complex<Pack<T, N>> swap_neighbours(Pack<T, N> first, Pack<T, N> second) {
+  using V = Pack<T, N>;
+  if constexpr (V::kSplit) {
+    const auto lower = swap_neighbours(first.lo, second.lo), upper = swap_neighbours(first.hi, second.hi);
+    return {{lower.re, upper.re}, {lower.im, upper.im}};
+  } else {
+    const typename V::Tag tag;
+    return {V(hn::InterleaveEven(tag, first.raw, second.raw)), V(hn::InterleaveOdd(tag, first.raw, second.raw))};
+  }
+}
+
+// A complex formula on numbers as they lie in memory, where each is two lanes.
+template <class Formula>
+struct OnPairs {
+  template <class... V>
+  static SUANZI_FORMULA auto apply(V... operands) {
+    const auto result = Formula::apply(swap_neighbours(operands.lo, operands.hi)...);
+    const auto pairs = swap_neighbours(result.re, result.im);
+    return join(pairs.re, pairs.im);
+  }
+};
 
 // Reads an operand a block at a time. A uniform one is spread over a block that is read again and again, so one loop
 // serves every mixture of operands.
-template <DType kDType, size_t N>
+template <DType kDType, size_t N, bool kInPairs = false>
 struct Reader {
-  using V = ValueOf<kDType, N>;
+  using V = hwy::If<kInPairs, Pack<LaneOf<kDType>, 2 * N>, ValueOf<kDType, N>>;
   static constexpr size_t kBytes = N * size_of(kDType);
 
   const std::byte* next;
@@ -60,7 +102,7 @@ struct Reader {
       : next((flags & 1) != 0 ? spread : static_cast<const std::byte*>(operand)),
         stride((flags & 1) != 0 ? 0 : kBytes),
         prefetches((flags >> kMaxArity & 1) != 0) {
-    if ((flags & 1) != 0) store(load_uniform<V>(operand), spread);
+    if ((flags & 1) != 0) store(load_uniform<ValueOf<kDType, N>>(operand), spread);
   }
 
   SUANZI_FORMULA V read() {
@@ -107,7 +149,9 @@ struct Loop {
   static SUANZI_FORMULA void run_blocks(std::byte* out, const void* const* in, unsigned uniform, size_t blocks,
                                         std::index_sequence<kIndex...> /*of the rest*/) {
     alignas(HWY_MAX_BYTES) std::byte spread[1 + sizeof...(kRest)][kMaxBlockBytes];
-    const Reader<kFirst, N> first(in[0], uniform, spread[0]);
+    constexpr bool kInPairs = kind_of(kResult) == Kind::complex && kFirst == kResult && ((kRest == kResult) && ...) &&
+                              !Formula::kHasParameters && N > 1;
+    const Reader<kFirst, N, kInPairs> first(in[0], uniform, spread[0]);
     if constexpr (Formula::kHasParameters) {
       constexpr unsigned kRestBits = (2U << sizeof...(kRest)) - 2;
       if ((uniform & kRestBits) == kRestBits) {
@@ -115,17 +159,17 @@ struct Loop {
                                               load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])...);
       }
     }
-    apply_to_blocks<Formula>(out, blocks, N * size_of(kResult), first,
-                             Reader<kRest, N>(in[kIndex + 1], uniform >> (kIndex + 1), spread[kIndex + 1])...);
+    apply_to_blocks<hwy::If<kInPairs, OnPairs<Formula>, Formula>>(
+        out, blocks, N * size_of(kResult), first,
+        Reader<kRest, N, kInPairs>(in[kIndex + 1], uniform >> (kIndex + 1), spread[kIndex + 1])...);
   }
 
   static void step(void* out, const void* const* in, unsigned uniform, size_t count) {
     static constexpr BlockLayout kLayout = {
         &step, N, 1 + sizeof...(kRest), size_of(kResult), {size_of(kFirst), size_of(kRest)...}};
-    // The last block goes first, while a uniform operand that `out` starts on is still intact.
+    if (count >= N)
+      run_blocks(static_cast<std::byte*>(out), in, uniform, count / N, std::make_index_sequence<sizeof...(kRest)>());
     if (count % N != 0) run_last_block(out, in, uniform, count, kLayout);
-    if (count < N) return;
-    run_blocks(static_cast<std::byte*>(out), in, uniform, count / N, std::make_index_sequence<sizeof...(kRest)>());
   }
 };
 

@@ -69,6 +69,11 @@ SUANZI_FORMULA Pack<To, N> convert(Pack<T, N> a) {
     return a;
   } else if constexpr (kFromFloat != kToFloat && (sizeof(T) < 4 || sizeof(To) < 4)) {
     return convert<To>(convert<int32_t>(a));
+  } else if constexpr (!kFromFloat && !kToFloat && sizeof(To) < sizeof(T) && N * sizeof(T) == 2 * HWY_MAX_BYTES) {
+    using Unsigned = hwy::MakeUnsigned<T>;
+    using Narrow = Pack<hwy::MakeNarrow<Unsigned>, N>;
+    const auto bits = reinterpret<Unsigned>(a);
+    return convert<To>(Narrow(hn::OrderedTruncate2To(typename Narrow::Tag(), bits.lo.raw, bits.hi.raw)));
   } else if constexpr (Result::kSplit || Pack<T, N>::kSplit) {
     return join(convert<To>(lower_half(a)), convert<To>(upper_half(a)));
   } else if constexpr (!kFromFloat && !kToFloat) {

@@ -134,6 +134,35 @@ using Register = Pack<T, HWY_MAX_BYTES / sizeof(T)>;
   }                                                                             \
   SUANZI_WITH_LITERALS(name)
 
+// Before AVX-512, x86 has no shift by lanes narrower than 32 bits. There, each bit of the counts is a step.
+template <bool kLeft, int kBit = 0, class V>
+SUANZI_FORMULA V shift_lanes(V x, V counts) {
+  using D = hn::DFromV<V>;
+  constexpr int kWidth = 8 * sizeof(hn::TFromD<D>);
+  if constexpr (!HWY_ARCH_X86 || kWidth > 16 || (kWidth == 16 && HWY_TARGET <= HWY_AVX3)) {
+    return kLeft ? hn::Shl(x, counts) : hn::Shr(x, counts);
+  } else if constexpr (1 << kBit == kWidth) {
+    return x;
+  } else {
+    const V shifted = kLeft ? hn::ShiftLeft<1 << kBit>(x) : hn::ShiftRight<1 << kBit>(x);
+    return shift_lanes<kLeft, kBit + 1>(hn::IfThenElse(hn::TestBit(counts, hn::Set(D(), 1 << kBit)), shifted, x),
+                                        counts);
+  }
+}
+
+// x86 multiplies no bytes. The even and the odd ones apart take fewer shuffles than Highway's way.
+template <class V>
+SUANZI_FORMULA V multiply_lanes(V a, V b) {
+  using D = hn::DFromV<V>;
+  if constexpr (HWY_ARCH_X86 && sizeof(hn::TFromD<D>) == 1 && hn::MaxLanes(D()) > 1) {
+    const hn::Repartition<uint16_t, D> pairs;
+    const auto x = hn::BitCast(pairs, a), y = hn::BitCast(pairs, b), low = hn::Set(pairs, 0xff);
+    return hn::BitCast(D(), hn::OrAnd(hn::Mul(hn::AndNot(low, x), hn::ShiftRight<8>(y)), hn::Mul(x, y), low));
+  } else {
+    return hn::Mul(a, b);
+  }
+}
+
 #define SUANZI_SHIFT(name, by_lanes, by_int)                \
   SUANZI_BINARY_LEAF(name, by_lanes(a.raw, b.raw))          \
   template <class T, size_t N>                              \
@@ -164,13 +193,13 @@ SUANZI_UNARY_LEAF(operator-, hn::Neg(a.raw))
 SUANZI_UNARY_LEAF(operator~, hn::Not(a.raw))
 SUANZI_OPERATOR(operator+, hn::Add(a.raw, b.raw))
 SUANZI_OPERATOR(operator-, hn::Sub(a.raw, b.raw))
-SUANZI_OPERATOR(operator*, hn::Mul(a.raw, b.raw))
+SUANZI_OPERATOR(operator*, multiply_lanes(a.raw, b.raw))
 SUANZI_OPERATOR(operator/, hn::Div(a.raw, b.raw))
 SUANZI_OPERATOR(operator&, hn::And(a.raw, b.raw))
 SUANZI_OPERATOR(operator|, hn::Or(a.raw, b.raw))
 SUANZI_OPERATOR(operator^, hn::Xor(a.raw, b.raw))
-SUANZI_SHIFT(operator<<, hn::Shl, hn::ShiftLeftSame)
-SUANZI_SHIFT(operator>>, hn::Shr, hn::ShiftRightSame)
+SUANZI_SHIFT(operator<<, shift_lanes<true>, hn::ShiftLeftSame)
+SUANZI_SHIFT(operator>>, shift_lanes<false>, hn::ShiftRightSame)
 SUANZI_COMPARISON(operator==, hn::Eq(a.raw, b.raw))
 SUANZI_COMPARISON(operator!=, hn::Not(hn::Eq(a.raw, b.raw)))  // Highway's Ne is false for NaN on some targets.
 SUANZI_COMPARISON(operator<, hn::Lt(a.raw, b.raw))
