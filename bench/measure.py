@@ -66,10 +66,15 @@ def prepare(batch: list[Workload], workers: dict[str, Worker]) -> None:
         for library, worker in workers.items()
     }
     ours = outcomes.pop(OURS)
-    for workload in batch:
-        for peer, theirs in outcomes.items():
-            if peer in workload.code:
-                require_agreement(workload, peer, ours[workload.name], theirs[workload.name])
+    for peer, theirs in outcomes.items():
+        unlike = []
+        for workload in (each for each in batch if each.name in theirs):
+            own, other = ours[workload.name], theirs[workload.name]
+            if workload.peers_may_lack_it and [each.dtype for each in own] != [each.dtype for each in other]:
+                unlike.append(workload.name)
+            else:
+                require_agreement(workload, peer, own, other)
+        workers[peer].call("drop", unlike)
 
 
 def time_rounds(batch: list[Workload], workers: dict[str, Worker], settings: Settings) -> Times:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bench import recorded
 from bench.workload import AHEAD, Array, Workload, eagerly
 
 type Row = tuple[str, dict[str, Array], dict[str, str]]
@@ -12,52 +13,23 @@ type Row = tuple[str, dict[str, Array], dict[str, str]]
 FLOATS = ("float32", "float64")
 UNARY = """negative square sqrt exp expm1 log log1p sin cos tan sinh cosh tanh atan abs sign floor ceil round isnan
     isfinite logical_not"""
-COMPLEX_UNARY = "negative square sqrt exp log sin cos tanh abs angle"
 BINARY = "add subtract multiply divide pow atan2 maximum minimum floor_divide remainder less equal logical_and"
-INTEGER_BINARY = "add multiply floor_divide remainder maximum less bitwise_and bitwise_left_shift"
-TORCH_ONLY = {"erf": "xp", "lgamma": "xp", "sigmoid": "xp", "relu": "xp", "softplus": "F", "silu": "F", "gelu": "F"}
 TORCH_REDUCTIONS = {"max": "amax(x, {})", "min": "amin(x, {})", "var": "var(x, {}, correction=0)"}
 TORCH_REDUCTIONS |= {"std": "std(x, {}, correction=0)"}
 # Rows where a peer's running float32 sum of 30M elements is too far off to agree.
 DRIFTING = {"numpy": "(sum|mean|var|std)/(thin|narrow)/axis-0|cumsum/float32", "torch": "norm/axis-None"}
 
 
-def elementwise(matrix: Array) -> Iterator[Row]:
+def mixed(matrix: Array) -> Iterator[Row]:
     def of(dtype: str) -> dict[str, Array]:
         array = replace(matrix, dtype=dtype, low=1, high=7) if "int" in dtype else replace(matrix, dtype=dtype)
         return {"x": array, "y": array}
 
-    for dtypes, names, arguments in (
-        (FLOATS, UNARY, "x"),
-        (("float16", "bfloat16"), "negative sqrt exp log sin tanh abs", "x"),
-        (("int8", "int16", "int32", "int64"), "negative square abs sign", "x"),
-        (("complex64", "complex128"), COMPLEX_UNARY, "x"),
-        (FLOATS, BINARY, "x, y"),
-        (("int16", "int32", "int64", "uint8"), INTEGER_BINARY, "x, y"),
-        (("float16", "bfloat16", "complex64", "complex128"), "add multiply divide", "x, y"),
-    ):
-        for dtype in dtypes:
-            for name in names.split():
-                in_torch = "eq" if name == "equal" else name
-                yield (
-                    f"{name}/{dtype}",
-                    of(dtype),
-                    eagerly(f"xp.{name}({arguments})", torch=f"xp.{in_torch}({arguments})"),
-                )
-    mask = Array(matrix.shape, "bool")
     for dtype in FLOATS:
-        for name, module in (TORCH_ONLY | {"selu": "F"}).items():
-            x = replace(matrix, dtype=dtype, low=0.5 if name == "lgamma" else -4)
-            yield f"{name}/{dtype}", {"x": x}, eagerly(f"xp.{name}(x)", numpy=None, torch=f"{module}.{name}(x)")
-        yield f"where/{dtype}", of(dtype) | {"m": mask}, eagerly("xp.where(m, x, y)")
-        yield f"clip/{dtype}", of(dtype), eagerly("xp.clip(x, 1.0, 2.0)")
-        yield f"scalar/{dtype}", of(dtype), eagerly("x * 2.5")
-        yield f"scale/{dtype}", of(dtype), eagerly("2.5 * x + y", suanzi="xp.scale(x, 2.5, y)")
-        yield f"complex/{dtype}", of(dtype), eagerly("xp.complex(x, y)", numpy=None)
+        yield f"clip/numbers/{dtype}", of(dtype), eagerly("xp.clip(x, 1.0, 2.0)")
+        yield f"multiply/number/{dtype}", of(dtype), eagerly("x * 2.5")
+        yield f"scale/number/{dtype}", of(dtype), eagerly("2.5 * x + y", suanzi="xp.scale(x, 2.5, y)")
         yield from ((f"pow{power}/{dtype}", of(dtype), eagerly(f"x ** {power}")) for power in (2, 3, 0.5, -1))
-    yield "conj/complex64", of("complex64"), eagerly("xp.conj(x)", torch="xp.conj_physical(x)")
-    yield "and/bool", {"x": mask, "y": mask}, eagerly("x & y")
-    yield "invert/bool", {"x": mask}, eagerly("~x")
     yield "add/mixed", {"x": matrix, "y": replace(matrix, dtype="float64")}, eagerly("x + y")
     for pair in [
         "float32-int32",
@@ -193,6 +165,7 @@ def creation(matrix: Array) -> Iterator[Row]:
         f"linspace(0, 1, {size}, dtype=xp.float64)",
     ):
         yield call.split("(")[0], {"x": matrix}, eagerly(f"xp.{call}")
+    yield "zeros-filled", {}, eagerly(f"(z := xp.zeros({size}, dtype=xp.float32), z.__setitem__(..., 1.5))[0]")
     call = "xp.meshgrid(x, y, indexing='ij')"
     code = eagerly(call, torch=f"[grid.contiguous() for grid in {call}]")
     yield "meshgrid", {"x": Array((rows,)), "y": Array((columns,))}, code
@@ -233,9 +206,10 @@ def workloads(seed: int) -> Iterator[Workload]:
     for size, side, spread in (("10", 4, 1), ("1K", 32, 3), ("1M", 1024, 60), ("30M", 5477, 300)):
         rows, columns = (draws.randint(side - spread, side + spread) | 1 for _ in range(2))
         yield from through_interfaces(size, rows * columns) if size != "30M" else ()
+        yield from recorded.workloads(size, (rows, columns), "float32|uint8" if size == "30M" else ".*")
         matrix = Array((rows, columns), low=0.5)
         for family in (
-            elementwise(matrix),
+            mixed(matrix),
             by_layout(rows, columns),
             by_dtype(matrix),
             moving(matrix),

@@ -4,6 +4,7 @@ import multiprocessing
 import statistics
 import time
 import timeit
+import warnings
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.libraries import LIBRARIES, Library
-from bench.workload import Workload
+from bench.workload import OURS, Workload
 
 SAMPLES = 5
 
@@ -75,14 +76,20 @@ class Session:
             try:
                 statement, names = self.library.prepare(workload, workload.code[self.name], arrays)
                 result = eval(statement, names)
+                results = [self.library.to_numpy(leaf) for leaf in leaves(names.get("out", result))]
             except Exception as error:
+                if workload.peers_may_lack_it and self.name != OURS:
+                    continue
                 error.add_note(f"in {self.name}'s code for {workload.name}")
                 raise
-            results = [self.library.to_numpy(leaf) for leaf in leaves(names.get("out", result))]
             results = workload.comparable(*results) if workload.comparable else results
             outcomes[workload.name] = [outcome_of(array) for array in results]
             self.timers[workload.name] = timeit.Timer(statement, globals=names)
         return outcomes
+
+    def drop(self, names: list[str]) -> None:
+        for name in names:
+            del self.timers[name]
 
     def time(self, seconds: float) -> dict[str, float]:
         return {name: microseconds(timer, seconds) for name, timer in self.timers.items()}
@@ -90,6 +97,7 @@ class Session:
 
 def serve(name: str, seed: int, driver: Connection) -> None:
     np.seterr(all="ignore")
+    warnings.simplefilter("ignore")
     session = Session(name, seed)
     while True:
         method, *arguments = driver.recv()

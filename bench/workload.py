@@ -44,7 +44,7 @@ class Array:
         parts = array.view(array.real.dtype) if dtype.kind == "c" else array
         # Past a few million the values repeat, which is quicker to make and costs the same to compute on.
         values = np.random.default_rng(seed).uniform(self.low, self.high, min(parts.size, 4_000_037))
-        for first in range(0, parts.size, values.size):
+        for first in range(0, parts.size, max(values.size, 1)):
             part = parts[first : first + values.size]
             part[:] = values[: part.size] > 0 if dtype.kind == "b" else values[: part.size]
         return eval(f"x{self.view}", {"x": array.reshape(self.shape)})  # type: ignore[no-any-return]
@@ -86,6 +86,8 @@ class Workload:
     native: str = ""
     setup: str = ""
     compares_values: bool = True
+    # A peer is left out if it refuses the call, or gives another dtype.
+    peers_may_lack_it: bool = False
     # How closely they agree, where the methods' errors exceed rounding.
     tolerance: float | None = None
     # Turns the results into what is compared, where libraries may choose their order or sign.
