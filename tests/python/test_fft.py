@@ -60,6 +60,12 @@ def test_long_lines(dtype, rng, device):
             assert_line_is_right(name, n, rng, dtype, device, copies=9 if n < 5000 else 0)
 
 
+@pytest.mark.parametrize(("dtype", "n"), [("complex64", 2 * 3**5 * 5**4 * 7), ("complex128", 5 << 18)])
+def test_a_real_line_too_long_for_a_table_of_its_factors(dtype, n, rng, device):
+    for name in ("rfft", "irfft"):
+        assert_line_is_right(name, n, rng, dtype, device, copies=0)
+
+
 @both_precisions
 def test_a_prime_past_a_million(dtype, device):
     # The spectrum of a few impulses is known in closed form.

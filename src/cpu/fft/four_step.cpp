@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/layout.hpp"
 #include "cpu/fft/pass.hpp"
@@ -19,15 +20,21 @@ class FourStep final : public Transform {
         line_bytes_(spec.sequence_bytes()),
         first_(pass_of(spec, rows_, columns_, {rows_, 1})),
         second_(pass_of(spec, columns_, rows_, {1, rows_})),
-        lane_factors_(steps_.dtype, rows_ * steps_.lanes),
-        block_factors_(steps_.dtype, rows_ * ceil_divide(columns_, steps_.lanes)) {
-    // A twiddle is the product of one from each table, which together are shorter than the line.
+        group_(static_cast<int64_t>(std::ceil(std::sqrt(columns_)))),
+        groups_(ceil_divide(columns_, group_ * steps_.lanes)),
+        lane_factors_(steps_.dtype, groups_ * rows_ * steps_.lanes),
+        block_factors_(steps_.dtype, group_ * rows_) {
+    // A twiddle is the product of two: its lane's in the first block of its group, and its block's within a group.
     const int lanes = steps_.lanes;
-    for (int64_t k = 0; k < rows_; ++k) {
-      for (int lane = 0; lane < lanes; ++lane)
-        lane_factors_.set_root(k * lanes + lane, spec.sign, k * lane, spec.length);
-    }
-    for_each_piece(rows_ * ceil_divide(columns_, lanes), spec.threaded, [&](int64_t begin, int64_t end) {
+    for_each_piece(groups_ * rows_, spec.threaded, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          const int64_t column = i / rows_ * group_ * lanes + lane;
+          lane_factors_.set_root(i * lanes + lane, spec.sign, i % rows_ * column, spec.length);
+        }
+      }
+    });
+    for_each_piece(group_ * rows_, spec.threaded, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         block_factors_.set_root(i, spec.sign, i % rows_ * (i / rows_ * lanes), spec.length);
       }
@@ -38,7 +45,8 @@ class FourStep final : public Transform {
 
   void run(const Sequences& in, const Sequences& out, int64_t count, double scale, std::byte* scratch) const override {
     const auto twist = [&](const Sequences& vectors, int64_t block) {
-      steps_.twist(vectors, rows_, lane_factors_.at(0), block_factors_.at(block * rows_));
+      steps_.twist(vectors, rows_, lane_factors_.at(block / group_ * rows_ * steps_.lanes),
+                   block_factors_.at(block % group_ * rows_));
     };
     const Pass::Finish finish = twist;
     for (int64_t i = 0; i < count; ++i) {
@@ -65,6 +73,9 @@ class FourStep final : public Transform {
   const int64_t line_bytes_;
   const Pass first_;
   const Pass second_;
+  // The blocks of lanes are in groups of a size that makes the two tables equally short.
+  const int64_t group_;
+  const int64_t groups_;
   Table lane_factors_;
   Table block_factors_;
 };

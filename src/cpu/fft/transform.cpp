@@ -72,12 +72,12 @@ std::shared_ptr<const Transform> cached_transform(const Spec& spec) {
 }
 
 void for_each_piece(int64_t length, bool threaded, FunctionRef<void(int64_t, int64_t)> run) {
-  constexpr int64_t kPiece = 2048;
   constexpr double kElementNanoseconds = 0.25;
-  const int64_t pieces = length / kPiece;
+  const int64_t pieces = length / kPieceElements;
   if (!threaded || pieces < 2) return run(0, length);
-  parallel_ranges(pieces, static_cast<double>(length) * kElementNanoseconds,
-                  [&](int64_t begin, int64_t end) { run(begin * kPiece, end == pieces ? length : end * kPiece); });
+  parallel_ranges(pieces, static_cast<double>(length) * kElementNanoseconds, [&](int64_t begin, int64_t end) {
+    run(begin * kPieceElements, end == pieces ? length : end * kPieceElements);
+  });
 }
 
 }  // namespace suanzi::cpu::fft

@@ -64,7 +64,9 @@ std::unique_ptr<Transform> make_four_step(const Spec& spec, int64_t first_length
 std::unique_ptr<Transform> make_bluestein(const Spec& spec, int64_t padded_length);
 std::unique_ptr<Transform> make_real(const Spec& spec);
 
-// Covers 0 to `length` with calls of run(begin, end), in parallel if `threaded`. A short length is never cut.
+inline constexpr int64_t kPieceElements = 2048;
+// Covers 0 to `length` with calls of run(begin, end), in parallel if `threaded`. It cuts at multiples of
+// kPieceElements, and leaves no shorter piece.
 void for_each_piece(int64_t length, bool threaded, FunctionRef<void(int64_t, int64_t)> run);
 
 }  // namespace suanzi::cpu::fft

@@ -70,7 +70,7 @@ void untangle_across(const Sequences& in, const Sequences& out, int64_t half, in
   if (begin == 0) Untangler<T>::ends(from, to, half, N::kLanes, sign, scale);
   for (int64_t k = std::max<int64_t>(begin, 1); k < end; ++k) {
     auto low = N::load(from.from(0, k).data), high = N::load(from.from(0, half - k).data);
-    const T* factor = N::parts(factors) + 2 * k;
+    const T* factor = N::parts(factors) + 2 * (k - begin);
     Untangler<T>::pair(low, high, hn::Set(N::kTag, factor[0]), hn::Set(N::kTag, factor[1]), weight);
     N::store(low, to.from(0, k).data);
     N::store(high, to.from(0, half - k).data);
@@ -88,7 +88,7 @@ void untangle_along(const Sequences& in, const Sequences& out, int64_t half, int
     const int64_t k = std::min(run, end - N::kLanes), at = k * N::kBytes,
                   mirror = (half - k - N::kLanes + 1) * N::kBytes;
     auto low = N::load(from + at), high = N::reversed(N::load(from + mirror));
-    const auto factor = N::load(factors + at);
+    const auto factor = N::load(factors + (k - begin) * N::kBytes);
     Untangler<T>::pair(low, high, hn::DupEven(factor), hn::DupOdd(factor), weight);
     N::store(low, to + at);
     N::store(N::reversed(high), to + mirror);

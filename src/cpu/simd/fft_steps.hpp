@@ -87,7 +87,7 @@ struct Steps {
   void (*twist)(const Sequences& vectors, int64_t length, const std::byte* lane_factors, const std::byte* factors);
 
   // Goes between the spectrum of 2 * half real numbers and that of the same read as complex ones, for the elements k
-  // and half - k with k from `begin` up to `end`. factors[k] is sign i exp(sign pi i k / half). Along a line,
+  // and half - k with k from `begin` up to `end`. factors[k - begin] is sign i exp(sign pi i k / half). Along a line,
   // end - begin exceeds the lanes.
   using Untangle = void (*)(const Sequences& in, const Sequences& out, int64_t half, int64_t begin, int64_t end,
                             const std::byte* factors, int sign, double scale);

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "cpu/fft/pass.hpp"
+#include "cpu/fft/root_runs.hpp"
+#include "cpu/fft/roots.hpp"
 #include "cpu/fft/transform.hpp"
 
 namespace suanzi::cpu::fft {
@@ -34,6 +36,25 @@ TEST(FftTables, APlanKeepsOnlySmallOnes) {
   };
   EXPECT_GT(kept_for(256), 0U);
   EXPECT_EQ(kept_for(10'007), 0U);
+}
+
+TEST(FftTables, ThoseOfALongRealLineAreFarShorterThanIt) {
+  const Spec line{&steps_for(DType::complex128), 8 << 20, -1, Direction::along, false, true};
+  EXPECT_LT(make_transform(line)->table_bytes(), line.sequence_bytes() / 16);
+}
+
+TEST(FftTables, RootsThatAreMadeInRunsAreAsExactAsATable) {
+  constexpr int64_t kLength = 600'001, kCount = kLength / 2 + 1, kRun = RootRuns::kRun;
+  const RootRuns runs(-1, kLength, 2, kCount, 4 * kLength);
+  std::complex<double> roots[kRun];
+  long double worst = 0;
+  for (int64_t k = 0; k < kCount; ++k) {
+    if (k % kRun == 0) runs.write(k / kRun, DType::complex128, reinterpret_cast<std::byte*>(roots));
+    const Root exact = unit_root(kLength + 2 * k, 4 * kLength);
+    const std::complex<double> root = roots[k % kRun];
+    worst = std::max({worst, std::abs(root.real() - exact.cosine), std::abs(root.imag() + exact.sine)});
+  }
+  EXPECT_LT(worst, 1.02 * 0x1p-54);
 }
 
 }  // namespace
