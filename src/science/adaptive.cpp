@@ -1,5 +1,6 @@
 #include "science/adaptive.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -22,6 +23,7 @@ constexpr double kNarrow = 0x1p-8;
 // integrand is taken for noise.
 constexpr int64_t kMostCurious = 128;
 constexpr double kResolved = 1e-2;
+constexpr size_t kFewestWorthARound = 5;
 
 class Search {
  public:
@@ -35,9 +37,7 @@ class Search {
         atol_(atol) {
     std::vector<Region> first{{std::vector<Span>(low_.size())}};
     // On a line, a closer first look costs next to nothing.
-    for (int i = 0; i < 2 && low_.size() == 1; ++i) {
-      for (const Region& region : std::exchange(first, {})) halve(region, 0, first);
-    }
+    while (low_.size() == 1 && first.size() < 4) halve_all(first);
     add(std::move(first));
     while (!tally()) refine();
   }
@@ -54,6 +54,10 @@ class Search {
   static void halve(const Region& region, int axis, std::vector<Region>& halves) {
     for (bool upper : {false, true})
       halves.emplace_back(Region{region.spans}).spans[axis] = region.spans[axis].half(upper);
+  }
+
+  static void halve_all(std::vector<Region>& regions) {
+    for (const Region& region : std::exchange(regions, {})) halve(region, 0, regions);
   }
 
   void add(std::vector<Region> regions) {
@@ -140,6 +144,14 @@ class Search {
       if (left < 0.5) break;
     }
     std::erase_if(regions_, [](const Region& region) { return region.spans.empty(); });
+    // On a line, a round costs more than a few regions do, so those few are cut finer at once.
+    const auto has_room = [&](const Region& half) {
+      return !half.spans[0].touches_end() && can_halve(half.spans[0], 0);
+    };
+    while (low_.size() == 1 && !halves.empty() && halves.size() < kFewestWorthARound &&
+           std::ranges::all_of(halves, has_room)) {
+      halve_all(halves);
+    }
     add(std::move(halves));
   }
 
@@ -165,11 +177,13 @@ class Search {
       if (excess(tail) < excess(region)) region = std::move(tail);
       return;
     }
-    if (span.width < finest * (span.touches_end() ? 4 / RegionRule::kGap : 128)) {
-      give_up(region, "it cannot come any closer");
-    }
+    if (!can_halve(span, axis)) give_up(region, "it cannot come any closer");
     halve(region, axis, halves);
     region = {};
+  }
+
+  bool can_halve(const Span& span, int axis) const {
+    return span.width >= resolution(span, axis) * (span.touches_end() ? 4 / RegionRule::kGap : 128);
   }
 
   // The least step in u that moves x, or u itself.
@@ -244,7 +258,7 @@ integrate::Estimate adapt(const UnaryFunction& function, const Box& box, double 
          integrate::kMaxAdaptiveDimensions, " at most; give n, or use monte_carlo");
   }
   const Variation variation;
-  const Integrand f(function, box);
+  const Integrand f(function);
   return Search(f, box, variation, rtol, atol).estimate();
 }
 

@@ -1,6 +1,7 @@
 #include "science/box.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -67,10 +68,7 @@ Box::Mapped Box::map(const Tensor& u, const Tensor& v) const {
 Integrand::Integrand(const UnaryFunction& f, const Box& box) : f_(f) {
   // Not as many points as dimensions, which would hide an integrand that has mixed up its axes.
   const std::vector<double> inside = box.dimensions() == 2 ? std::vector{0.3, 0.4, 0.7} : std::vector{0.3, 0.7};
-  const Tensor y = call(box.map(reshape(asarray(inside, box.device()), {1, -1})).x);
-  shape_ = y.shape().range(1, y.ndim());
-  dtype_ = y.dtype();
-  components_ = element_count(shape_) * (is_complex() ? 2 : 1);
+  call(box.map(reshape(asarray(inside, box.device()), {1, -1})).x);
 }
 
 Tensor Integrand::call(const Tensor& coordinates) const {
@@ -80,6 +78,11 @@ Tensor Integrand::call(const Tensor& coordinates) const {
   if (y.ndim() == 0 || y.shape()[0] != points.shape()[0]) {
     fail(ErrorKind::dimensions_mismatch, "the integrand gives shape ", y.shape(), " for points of shape ",
          points.shape(), ", but its first axis must be the points");
+  }
+  if (!std::exchange(has_learnt_, true)) {
+    shape_ = y.shape().range(1, y.ndim());
+    dtype_ = y.dtype();
+    components_ = element_count(shape_) * (is_complex() ? 2 : 1);
   }
   return to_device(y, coordinates.device());
 }

@@ -35,7 +35,9 @@ class Box {
 // A user's integrand, with its results as rows of real components.
 class Integrand {
  public:
-  // Calls f once, to learn what it returns.
+  // It learns what f returns from the first call, and until then has no components.
+  explicit Integrand(const UnaryFunction& f) : f_(f) {}
+  // Makes that call, on a few points.
   Integrand(const UnaryFunction& f, const Box& box);
 
   // From coordinates as [dimensions, points] to float64 [components, points].
@@ -53,9 +55,10 @@ class Integrand {
   Tensor call(const Tensor& coordinates) const;
 
   const UnaryFunction& f_;
-  Dims shape_;
-  DType dtype_;
-  int64_t components_;
+  mutable bool has_learnt_ = false;
+  mutable Dims shape_;
+  mutable DType dtype_ = DType::float64;
+  mutable int64_t components_ = 0;
 };
 
 }  // namespace suanzi::science

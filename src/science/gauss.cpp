@@ -47,12 +47,12 @@ Estimate product_rule(const UnaryFunction& function, const Box& box, int64_t n) 
       return axis < leading ? expand_dims(take(tables[axis], indices[axis]), {1})
                             : broadcast_to(tables[axis], {count, n});
     };
-    Grid grid;
-    for (int64_t axis = 0; axis < dimensions; ++axis) {
-      grid.coordinates.push_back(of_cells(coordinates, axis));
-      grid.weights.push_back(of_cells(weights, axis));
-    }
-    Tensors terms = marginals(f, grid);
+    const auto each_axis = [&](const Tensors& tables) {
+      Tensors of_axes;
+      for (int64_t axis = 0; axis < dimensions; ++axis) of_axes.push_back(of_cells(tables, axis));
+      return of_axes;
+    };
+    Tensors terms = marginals(f(points_of(each_axis(coordinates))), each_axis(weights));
     for (int64_t axis = 0; axis < dimensions; ++axis) {
       terms[axis] = axis >= leading ? sum(terms[axis], 1)
                                     : at_add(zeros({f.components(), n}, DType::float64, box.device()),

@@ -74,36 +74,42 @@ Tensor Rule::error_of(const Tensor& terms, int boldness) const {
   return kSafety * where(less(fall, 1), last * pow(fall, boldness), maximum(last, middle));
 }
 
-Tensors marginals(const Integrand& f, const Grid& grid) {
-  const int64_t axes = std::ssize(grid.coordinates), rules = grid.coordinates[0].shape()[0];
-  const auto nodes_of = [&](int64_t axis) { return grid.coordinates[axis].shape()[1]; };
+Tensor points_of(const Tensors& coordinates) {
+  const int64_t rules = coordinates[0].shape()[0];
+  int64_t earlier = 1, later = 1;
+  for (const Tensor& axis : coordinates) later *= axis.shape()[1];
+  Tensors rows;
+  for (const Tensor& axis : coordinates) {
+    const int64_t nodes = axis.shape()[1];
+    later /= nodes;
+    rows.push_back(reshape(broadcast_to(expand_dims(axis, {1, 3}), {rules, earlier, nodes, later}), {-1}));
+    earlier *= nodes;
+  }
+  return stacked(rows);
+}
+
+Tensors marginals(Tensor values, const Tensors& weights) {
+  const int64_t axes = std::ssize(weights), rules = weights[0].shape()[0], components = values.shape()[0];
+  const auto nodes_of = [&](int64_t axis) { return weights[axis].shape()[1]; };
   // For each axis, the product rule's weights on the axes after it.
   Tensors later(axes);
   std::vector<int64_t> later_points(axes, 1);
   for (int64_t axis = axes - 1; axis > 0; --axis) {
     later_points[axis - 1] = later_points[axis] * nodes_of(axis);
-    const Tensor& own = grid.weights[axis];
+    const Tensor& own = weights[axis];
     later[axis - 1] = axis == axes - 1 ? own
                                        : reshape(expand_dims(own, {2}) * expand_dims(later[axis], {1}),
                                                  {rules, later_points[axis - 1]});
   }
 
-  const int64_t points = nodes_of(0) * later_points[0];
-  Tensors coordinates;
-  for (int64_t axis = 0; axis < axes; ++axis) {
-    const Dims shape{rules, points / nodes_of(axis) / later_points[axis], nodes_of(axis), later_points[axis]};
-    coordinates.push_back(reshape(broadcast_to(expand_dims(grid.coordinates[axis], {1, 3}), shape), {rules * points}));
-  }
-
   // Each axis in turn is summed away, so that all but the first see few values.
-  Tensor values = f(stacked(coordinates));
   Tensors sums;
   for (int64_t axis = 0; axis + 1 < axes; ++axis) {
-    values = reshape(values, {f.components(), rules, nodes_of(axis), later_points[axis]});
-    sums.push_back(times_or_zero(sum(times_or_zero(values, expand_dims(later[axis], {1})), 3), grid.weights[axis]));
-    values = sum(times_or_zero(values, expand_dims(grid.weights[axis], {2})), 2);
+    values = reshape(values, {components, rules, nodes_of(axis), later_points[axis]});
+    sums.push_back(times_or_zero(sum(times_or_zero(values, expand_dims(later[axis], {1})), 3), weights[axis]));
+    values = sum(times_or_zero(values, expand_dims(weights[axis], {2})), 2);
   }
-  sums.push_back(times_or_zero(reshape(values, {f.components(), rules, nodes_of(axes - 1)}), grid.weights.back()));
+  sums.push_back(times_or_zero(reshape(values, {components, rules, nodes_of(axes - 1)}), weights.back()));
   return sums;
 }
 

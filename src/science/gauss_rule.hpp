@@ -1,6 +1,6 @@
 #pragma once
 
-#include "science/box.hpp"
+#include "suanzi/transforms.hpp"
 
 namespace suanzi::science {
 
@@ -23,13 +23,12 @@ struct Rule {
   Tensor null_rules;
 };
 
-// A batch of product rules. For each axis it has coordinates and weights as [rules, nodes].
-struct Grid {
-  Tensors coordinates;
-  Tensors weights;
-};
+// These two take a batch of product rules, with coordinates or weights for each axis as [rules, nodes].
 
-// For each axis, [components, rules, nodes]: the weighted samples, summed along all other axes.
-Tensors marginals(const Integrand& f, const Grid& grid);
+// Their points, as [axes, points].
+Tensor points_of(const Tensors& coordinates);
+// From values as [components, points], for each axis [components, rules, nodes]: the weighted samples, summed along all
+// other axes.
+Tensors marginals(Tensor values, const Tensors& weights);
 
 }  // namespace suanzi::science

@@ -1,8 +1,10 @@
 #include "science/regions.hpp"
 
+#include <array>
 #include <bit>
 #include <cmath>
 
+#include "ops/call.hpp"
 #include "suanzi/suanzi.hpp"
 
 namespace suanzi::science {
@@ -18,16 +20,33 @@ constexpr Design kDesigns[integrate::kMaxAdaptiveDimensions] = {{20, 0}, {14, 1}
 
 const Design& design_of(const Box& box) { return kDesigns[box.dimensions() - 1]; }
 
+Rule rule_for(const Box& box) {
+  // Finding the nodes would be a fifth of a simple integral. Never destroyed, as one may run while the process exits.
+  static const auto& rules = *new auto([] {
+    std::array<Rule, std::size(kDesigns)> made;
+    for (size_t i = 0; i < made.size(); ++i) made[i] = Rule::almost_closed(kDesigns[i].nodes, RegionRule::kGap, {});
+    return made;
+  }());
+  const Rule& rule = rules[box.dimensions() - 1];
+  return box.device().is_cpu() ? rule : Rule::almost_closed(design_of(box).nodes, RegionRule::kGap, box.device());
+}
+
+// The slopes are in the rule's own variable.
+Box::Mapped place(const Box& box, const Tensor& nodes, const Tensor& spans) {
+  const Tensors fields = unstack(spans);
+  const Tensor& width = fields[2];
+  const Box::Mapped mapped = box.map(scale(nodes, width, fields[0]), scale(flip(nodes), width, fields[1]));
+  return {mapped.x, mapped.slope * width};
+}
+
 }  // namespace
 
 RegionRule::RegionRule(const Integrand& f, const Box& box, const Variation& variation)
     : f_(f),
       box_(box),
       variation_(variation),
-      rule_(Rule::almost_closed(design_of(box).nodes, kGap, box.device())),
+      rule_(rule_for(box)),
       points_(std::llround(std::pow(design_of(box).nodes, box.dimensions()))),
-      fused_batch_(std::clamp<int64_t>(
-          chunk_elements(box.device()) / (points_ * std::max(box.dimensions(), f.components())), 1, 16)),
       measure_([this](const Tensors& arguments) { return measure(arguments[0]); }) {}
 
 Tensor RegionRule::describe(std::span<const Region> regions, int64_t count) const {
@@ -42,35 +61,46 @@ Tensor RegionRule::describe(std::span<const Region> regions, int64_t count) cons
   return from_host(numbers.data(), DType::float64, {3, box_.dimensions(), count, 1}, box_.device());
 }
 
-// The slopes are in the rule's own variable.
-Box::Mapped RegionRule::place(const Box& box, const Tensor& spans) const {
-  const Tensors fields = unstack(spans);
-  const Tensor& width = fields[2];
-  const Box::Mapped mapped = box.map(scale(rule_.nodes, width, fields[0]), scale(flip(rule_.nodes), width, fields[1]));
-  return {mapped.x, mapped.slope * width};
+int64_t RegionRule::fused_batch() const {
+  const int64_t elements = points_ * std::max(box_.dimensions(), f_.components());
+  return std::clamp<int64_t>(chunk_elements(box_.device()) / elements, 1, 16);
 }
 
+// What comes before the integrand and what comes after are an operator each, whose plans all integrals share.
 Tensors RegionRule::measure(const Tensor& spans) const {
-  const Box::Mapped placed = place(box_, spans);
-  Tensor terms = stacked(marginals(f_, {unstack(placed.x), unstack(placed.slope * rule_.weights)}));
-  for (const Tensors& tangents : variation_.of({terms})) terms = joined({terms, tangents[0]}, 1);
-  const Tensor last = entries(terms, 0, box_.dimensions() - 1, 1);
-  return {joined({sum(last, -1), sum(abs(last), -1), rule_.error_of(terms, design_of(box_).boldness)}, 0)};
+  const auto locate = [&](const Tensor& spans, const Tensor& low, const Tensor& high, const Tensor& nodes) {
+    return points_of(unstack(place(Box(low, high, box_.is_finite()), nodes, spans).x));
+  };
+  const auto tabulate = [&](const Tensor& values, const Tensor& spans, const Tensor& low, const Tensor& high,
+                            const Tensor& nodes, const Tensor& weights, const Tensor& null_rules) {
+    const Tensor slope = place(Box(low, high, box_.is_finite()), nodes, spans).slope;
+    Tensor terms = stacked(marginals(values, unstack(slope * weights)));
+    // There is a variation only within a trace, where no plan is kept.
+    for (const Tensors& tangents : variation_.of({terms})) terms = joined({terms, tangents[0]}, 1);
+    const Tensor last = entries(terms, 0, box_.dimensions() - 1, 1);
+    const Tensor errors = Rule{nodes, weights, null_rules}.error_of(terms, design_of(box_).boldness);
+    return joined({sum(last, -1), sum(abs(last), -1), errors}, 0);
+  };
+  const Tensor &low = box_.low(), &high = box_.high();
+  const Tensor values = f_(Call("gauss").attr(box_.is_finite()).run(locate, spans, low, high, rule_.nodes));
+  return {Call("gauss")
+              .attr(box_.is_finite())
+              .run(tabulate, values, spans, low, high, rule_.nodes, rule_.weights, rule_.null_rules)};
 }
 
 void RegionRule::apply(std::span<Region> regions) {
   // Tracing pays once there has been this much work.
-  const int64_t worth_fusing = 8 * fused_batch_;
+  const int64_t worth_fusing = 8 * fused_batch();
   if (applied_ < worth_fusing && applied_ + std::ssize(regions) >= worth_fusing) {
-    measure_.try_to_fuse({describe(regions, fused_batch_)});
+    measure_.try_to_fuse({describe(regions, fused_batch())});
   }
   applied_ += std::ssize(regions);
 
   while (!regions.empty()) {
     // Few different sizes need few plans.
-    const int64_t size = measure_.is_fused()
-                             ? fused_batch_
-                             : std::min<int64_t>(std::bit_ceil(regions.size()), (is_tracing() ? 32 : 4) * fused_batch_);
+    const int64_t size =
+        measure_.is_fused() ? fused_batch()
+                            : std::min<int64_t>(std::bit_ceil(regions.size()), (is_tracing() ? 32 : 4) * fused_batch());
     const std::span<Region> batch = regions.first(std::min<size_t>(size, regions.size()));
     const Tensor table = measure_({describe(batch, size)})[0];
     const std::vector<double> found = needed_values(table);
@@ -99,11 +129,10 @@ Tensor RegionRule::differentiable(std::span<const Region> regions, const Tensor&
   };
   const auto [low, low_shift] = divide(box_.low(), 0);
   const auto [high, high_shift] = divide(box_.high(), 1);
-  const Box::Mapped placed = place(Box(low, high, box_.is_finite()), spans);
+  const Box::Mapped placed = place(Box(low, high, box_.is_finite()), rule_.nodes, spans);
   const Tensor stretch = high_shift - low_shift;
-  const Grid grid{unstack(placed.x + scale(rule_.nodes, stretch, low_shift)),
-                  unstack((placed.slope + stretch) * rule_.weights)};
-  return sum(marginals(f_, grid).back(), -1);
+  const Tensor points = points_of(unstack(placed.x + scale(rule_.nodes, stretch, low_shift)));
+  return sum(marginals(f_(points), unstack((placed.slope + stretch) * rule_.weights)).back(), -1);
 }
 
 }  // namespace suanzi::science

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "science/box.hpp"
 #include "science/chunks.hpp"
 #include "science/gauss_rule.hpp"
 #include "science/values.hpp"
@@ -56,7 +57,7 @@ class RegionRule {
  private:
   // [3, axes, count, 1], with the last region repeated as needed.
   Tensor describe(std::span<const Region> regions, int64_t count) const;
-  Box::Mapped place(const Box& box, const Tensor& spans) const;
+  int64_t fused_batch() const;
   Tensors measure(const Tensor& spans) const;
 
   const Integrand& f_;
@@ -64,7 +65,6 @@ class RegionRule {
   const Variation& variation_;
   Rule rule_;
   int64_t points_;
-  int64_t fused_batch_;
   int64_t applied_ = 0;
   Repeated measure_;
 };

@@ -57,6 +57,18 @@ def test_adapting_to_infinite_bounds_singular_ends_kinks_and_jumps(f, bounds, ex
     assert abs(float(found.value) - exact) <= float(found.error) + 1e-15 <= max(1e-8 * abs(exact), 1e-12) * 1.001
 
 
+def test_a_line_is_refined_in_few_calls_of_the_integrand():
+    sizes = []
+
+    def step(x):
+        sizes.append(len(x))
+        return np.asarray(x)[:, 0] < 0.3
+
+    assert abs(sz.integrate.gauss(step, [(0, 1)], rtol=1e-9).value - 0.3) < 1e-9
+    assert len(sizes) <= 12
+    assert max(sizes) <= 160
+
+
 def test_adapting_in_several_dimensions():
     assert_allclose(gauss(lambda x: sz.exp(-sz.sum(x * x, 1)), [(-INF, INF)] * 2).value, math.pi, 1e-8)
     assert_allclose(gauss(lambda x: sz.sum(x * x, 1) ** -0.5, [(0, 1)] * 2).value, 2 * math.asinh(1), 1e-8)
