@@ -79,7 +79,19 @@ def test_a_prime_past_a_million(dtype, device):
 
 @both_precisions
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (3, 51_187), (97, 210), (0, 2, 16), (64, 64), (7, 32, 40), (300, 257), (5, 3, 24, 22)]
+    "shape",
+    [
+        (1, 1),
+        (3, 51_187),
+        (97, 210),
+        (0, 2, 16),
+        (64, 64),
+        (7, 32, 40),
+        (300, 257),
+        (5, 3, 24, 22),
+        (301, 4, 4),
+        (3, 70, 6, 8),
+    ],
 )
 def test_two_axes(shape, dtype, rng, device):
     for name in ("fft2", "ifft2", "rfft2", "irfft2")[: 1 if shape[-1] > 10_000 else 4]:

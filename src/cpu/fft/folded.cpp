@@ -36,7 +36,8 @@ class Folded final : public Transform {
     for (int64_t i = 0; i < count; i += group_) {
       const int64_t now = std::min(count - i, group_);
       inner_->run(lines.from(i), work, now, 1, scratch + group_ * line_bytes_);
-      steps_.unfold(work, out.from(i), now, vectors_, twiddles_.at(0), sign_, scale);
+      steps_.unfold(work, out.from(i), now, vectors_, twiddles_.at(0), sign_, scale,
+                    i + now < count ? in.from(i + now) : Sequences{});
     }
   }
 

@@ -13,7 +13,7 @@ namespace {
 // Only the first stage reads the input, and only the last writes the output.
 class MixedRadix final : public Transform {
  public:
-  explicit MixedRadix(const Spec& spec) : vector_bytes_(spec.steps->vector_bytes) {
+  explicit MixedRadix(const Spec& spec) : vector_bytes_(spec.steps->vector_bytes), bytes_(spec.length * vector_bytes_) {
     int64_t part = 1;
     for (int radix : radices_of(*spec.steps, spec.length)) {
       levels_.push_back({make_stage(spec, radix, part), part});
@@ -29,11 +29,19 @@ class MixedRadix final : public Transform {
     const bool works_in_out = out.step == vector_bytes_ && out.data != in.data;
     for (int64_t i = 0; i < count; ++i) {
       std::byte* const result = out.from(i).data;
-      combine(&top, in.from(i).data, in.step, works_in_out ? result : scratch, result, out.step, scale);
+      std::byte* const work = works_in_out ? result : scratch;
+      std::byte* const input = in.from(i).data;
+      // Depth first, neighbours in the input are read far apart in time, and a long one would be fetched twice.
+      const bool reads_first = bytes_ > kMostNearBytes && in.step == vector_bytes_;
+      if (reads_first) run_first_stage(&levels_[1], input, work);
+      combine(&top, reads_first ? nullptr : input, in.step, work, result, out.step, scale);
     }
   }
 
  private:
+  // With its result, so long an input fits the first cache.
+  static constexpr int64_t kMostNearBytes = 16 << 10;
+
   // It joins `radix` transforms of length `part` into one.
   struct Level {
     Stage stage;
@@ -64,18 +72,32 @@ class MixedRadix final : public Transform {
     return stage;
   }
 
-  // Transforms every radix-th element into `work`, for each start, and joins those.
+  // For the whole of a dense input, which it reads in order.
+  void run_first_stage(const Level* level, std::byte* in, std::byte* work) const {
+    const int radix = level->stage.radix;
+    const int64_t part_bytes = level->part * vector_bytes_;
+    if (level == &levels_.back()) {
+      const Stage& first = levels_[0].stage;
+      return first.run(first, {in, bytes_ / first.radix, vector_bytes_}, {work, vector_bytes_, part_bytes}, radix, 1);
+    }
+    const int64_t in_step = bytes_ / (level->part * radix);
+    for (int j = 0; j < radix; ++j) run_first_stage(level + 1, in + j * in_step, work + j * part_bytes);
+  }
+
+  // Transforms every radix-th element into `work`, for each start, and joins those. Without `in`, the first stage's
+  // results are in `work` already.
   void combine(const Level* level, std::byte* in, int64_t in_step, std::byte* work, std::byte* out, int64_t out_step,
                double scale) const {
     const Level* const below = level - 1;
     const int radix = level->stage.radix;
     const int64_t part_bytes = level->part * vector_bytes_;
     if (below == levels_.data()) {
-      below->stage.run(below->stage, {in, in_step * radix, in_step}, {work, vector_bytes_, part_bytes}, radix, 1);
+      if (in != nullptr)
+        below->stage.run(below->stage, {in, in_step * radix, in_step}, {work, vector_bytes_, part_bytes}, radix, 1);
     } else {
       for (int j = 0; j < radix; ++j) {
         std::byte* const part = work + j * part_bytes;
-        combine(below, in + j * in_step, in_step * radix, part, part, vector_bytes_, 1);
+        combine(below, in == nullptr ? nullptr : in + j * in_step, in_step * radix, part, part, vector_bytes_, 1);
       }
     }
     level->stage.run(level->stage, {work, part_bytes, vector_bytes_}, {out, level->part * out_step, out_step},
@@ -83,6 +105,7 @@ class MixedRadix final : public Transform {
   }
 
   const int64_t vector_bytes_;
+  const int64_t bytes_;
   std::vector<Level> levels_;
   std::deque<Table> tables_;
 };

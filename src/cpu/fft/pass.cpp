@@ -15,14 +15,8 @@ namespace {
 constexpr size_t kHeldTableBytes = 32 << 10;
 // Short lines are copied several at a time, to share the cost of a call.
 constexpr int64_t kStagedBytes = 4096;
+constexpr int64_t kMostStacked = 4;
 constexpr double kSweepNanoseconds = 0.5;  // for each vector
-
-// An axis that lines lie side by side along. The strides are in bytes.
-struct Axis {
-  int64_t length;
-  int64_t in;
-  int64_t out;
-};
 
 // Widest stride first, merged where both layouts allow. There is at least one.
 std::vector<Axis> other_axes(const PassProblem& problem) {
@@ -131,6 +125,7 @@ void Pass::choose_lines(const PassProblem& problem) {
   Dims shape, in_strides, out_strides;
   for (const Axis& axis : axes) {
     if (&axis == chosen) continue;
+    beside_ = axis;
     shape.push_back(axis.length), in_strides.push_back(axis.in), out_strides.push_back(axis.out);
   }
   grid_ = Grid(shape, {in_strides, out_strides});
@@ -168,6 +163,10 @@ void Pass::run(std::byte* in, std::byte* out, double scale, std::byte* scratch, 
   const std::shared_ptr<const Transform> found = held_ ? nullptr : cached_transform(spec_);
   const Job job{held_ ? *held_ : *found, is_odd_inverse_ ? 2 * scale : scale, finish};
   const int64_t per_run = ceil_divide(run_length_, sequence_lines_);
+  if (in_.is_direct && out_.is_direct && finish == nullptr && per_run <= kMostStacked && per_run < beside_.length &&
+      per_run * sequence_lines_ == run_length_) {
+    return run_stacks(job, in, out, scratch);
+  }
   const auto run_sequences = [&](int64_t begin, int64_t end) {
     std::byte* const room = scratch + (slots_ == 1 ? 0 : worker_index()) * slot_bytes_;
     Lines from = in_.lines, to = out_.lines;
@@ -182,6 +181,25 @@ void Pass::run(std::byte* in, std::byte* out, double scale, std::byte* scratch, 
   };
   if (slots_ == 1) return run_sequences(0, grid_.size() * per_run);
   parallel_ranges(grid_.size() * per_run, nanoseconds_, run_sequences);
+}
+
+// For runs of a few whole sequences. One call takes the same sequence of many neighbouring runs.
+void Pass::run_stacks(const Job& job, std::byte* in, std::byte* out, std::byte* scratch) const {
+  const int64_t most = ceil_divide(kStagedBytes, spec_.sequence_bytes());
+  const auto run_range = [&](int64_t begin, int64_t end) {
+    std::byte* const room = scratch + (slots_ == 1 ? 0 : worker_index()) * slot_bytes_;
+    for (int64_t count = 0; begin < end; begin += count) {
+      count = std::min({most, end - begin, beside_.length - begin % beside_.length});
+      const Grid::Walk walk(grid_, begin);
+      for (int64_t line = 0; line < run_length_; line += sequence_lines_) {
+        job.transform.run({in + walk[0] + line * in_.lines.next, in_.lines.step, beside_.in},
+                          {out + walk[1] + line * out_.lines.next, out_.lines.step, beside_.out}, count, job.scale,
+                          room);
+      }
+    }
+  };
+  if (slots_ == 1) return run_range(0, grid_.size());
+  parallel_ranges(grid_.size(), nanoseconds_, run_range);
 }
 
 // Transforms `count` lines of one run, the first of which starts its `first` sequence.

@@ -22,6 +22,13 @@ struct PassProblem {
   bool is_nested = false;
 };
 
+// An axis that lines lie side by side along. The strides are in bytes.
+struct Axis {
+  int64_t length;
+  int64_t in;
+  int64_t out;
+};
+
 // Transforms every line of an array along one axis. Lines that a Transform cannot take as they lie are copied for it.
 class Pass {
  public:
@@ -49,6 +56,7 @@ class Pass {
 
   void choose_lines(const PassProblem& problem);
   void choose_staging();
+  void run_stacks(const Job& job, std::byte* in, std::byte* out, std::byte* scratch) const;
   void run_lines(const Job& job, Lines in, Lines out, int64_t first, int64_t count, std::byte* scratch) const;
   Sequences in_place(const Lines& lines) const;
   void gather(const Lines& lines, const Sequences& staging, int64_t count) const;
@@ -65,6 +73,8 @@ class Pass {
   // The lines are taken in runs along one axis, and the grid has the others.
   Grid grid_;
   int64_t run_length_;
+  // The grid's innermost axis.
+  Axis beside_ = {1, 0, 0};
   int64_t sequence_lines_;
   // So many sequences are copied at a time.
   int64_t panel_;

@@ -160,20 +160,30 @@ void odd_butterflies(const Stage& stage, const Sequences& in, const Sequences& o
 
 template <class T>
 void unfold(const Sequences& in, const Sequences& out, int64_t count, int64_t length, const std::byte* twiddles,
-            int sign, double scale) {
+            int sign, double scale, const Sequences& coming) {
   using N = Numbers<T>;
   using V = typename N::V;
   const V turn = N::turn_of(sign);
+  const std::byte* next_in = coming.data;
+  const int64_t ahead = count * out.next;
   V real[N::kLanes], imaginary[N::kLanes];
   SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j, twiddles += sizeof(V)) {
     real[j] = hn::DupEven(N::load(twiddles)), imaginary[j] = hn::DupOdd(N::load(twiddles));
   }
-  for (Sequences from = in, to = out; count != 0; --count, from = from.from(1), to = to.from(1)) {
+  for (Sequences from = in, to = out; count != 0;
+       --count, from = from.from(1), to = to.from(1), next_in += coming.next) {
     const std::byte* factors = twiddles;
     for (int64_t run = 0; run < length; run += N::kLanes, factors += (N::kLanes - 1) * N::kBytes) {
       const int64_t first = std::min(run, length - N::kLanes);
       V x[N::kLanes];
       SUANZI_UNROLLED(int j = 0; j < N::kLanes; ++j) x[j] = N::load(from.data + (first + j) * sizeof(V));
+      // Spread over the arithmetic, these hide the wait for main memory.
+      if (coming.data != nullptr) {
+        SUANZI_UNROLLED(size_t line = 0; line < sizeof(x); line += 64) {
+          prefetch(next_in, first * sizeof(V) + line);
+          prefetch(to.data, ahead + first * sizeof(V) + line);
+        }
+      }
       N::transpose(x);
       SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times(x[j], real[j], imaginary[j]);
       if (run != 0) {

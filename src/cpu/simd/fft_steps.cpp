@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cpu/fft/roots.hpp"
+#include "cpu/simd/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/fft_steps.cpp"
