@@ -8,7 +8,8 @@ target_link_options(suanzi_lapack PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-
 set_target_properties(suanzi_lapack PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The sources define a __wrap_ function to stand in for each of these.
-foreach(name openblas_num_threads_env blas_memory_alloc blas_memory_free iparmq_ sgemm_ dgemm_ cgemm_ zgemm_)
+foreach(name openblas_num_threads_env blas_memory_alloc blas_memory_free iparmq_ sgemm_ dgemm_ cgemm_ zgemm_
+             slahqr_ dlahqr_)
   target_link_options(suanzi_lapack PRIVATE LINKER:--wrap=${name})
 endforeach()
 

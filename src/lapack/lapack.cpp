@@ -31,6 +31,10 @@ template <class T>
 using Trsm = void(Flag, Flag, Flag, Flag, Int, Int, const T*, const T*, Int, T*, Int);
 template <class T>
 using Gemm = void(Flag, Flag, Int, Int, Int, const T*, const T*, Int, const T*, Int, const T*, T*, Int);
+template <class T>
+using Lanv2 = void(T*, T*, T*, T*, T*, T*, T*, T*, T*, T*);
+template <class T>
+using Rot = void(Int, T*, Int, T*, Int, const T*, const T*);
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses, readability-identifier-naming)
 #define SUANZI_DECLARE(prefix, T, Geev) \
@@ -45,6 +49,10 @@ SUANZI_DECLARE(d, double, RealGeev)
 SUANZI_DECLARE(c, Complex64, ComplexGeev)
 SUANZI_DECLARE(z, Complex128, ComplexGeev)
 #undef SUANZI_DECLARE
+extern "C" Lanv2<float> slanv2_;
+extern "C" Lanv2<double> dlanv2_;
+extern "C" Rot<float> srot_;
+extern "C" Rot<double> drot_;
 
 // The routine of this name for the type T.
 #define SUANZI_FORTRAN(start, name)                                          \
@@ -53,8 +61,10 @@ SUANZI_DECLARE(z, Complex128, ComplexGeev)
 
 namespace {
 
-// That of the geev call that this thread is in.
+// Those of the geev call that this thread is in.
 thread_local ForEach for_each_task = nullptr;
+template <class T>
+thread_local Iterate<T> iterate_qr = nullptr;
 
 // Cuts the longer side of c into a few parts.
 template <class T>
@@ -79,6 +89,28 @@ void gemm_in_parts(Flag a_form, Flag b_form, Int m, Int n, Int k, const T* alpha
       gemm(a_form, b_form, m, &count, k, alpha, a, a_lead, columns, b_lead, beta, c + first * *c_lead, c_lead);
     }
   });
+}
+
+// LAPACK's lahqr, which also gives the eigenvalues, and each block of two rows its standard form.
+template <class T>
+int find_schur_form(const Hessenberg<T>& problem, T* real, T* imaginary) {
+  const auto lanv2 = std::get<Lanv2<T>*>(std::tuple(slanv2_, dlanv2_));
+  const auto rot = std::get<Rot<T>*>(std::tuple(srot_, drot_));
+  const auto [h, n, first, end, is_whole, z, z_rows] = problem;
+  const int reached = iterate_qr<T>(problem), one = 1;
+  for (int k = reached; k < end; ++k) {
+    real[k] = h(k, k), imaginary[k] = 0;
+    if (k + 1 == end || h(k + 1, k) == 0) continue;
+    T cosine, sine;
+    lanv2(&h(k, k), &h(k, k + 1), &h(k + 1, k), &h(k + 1, k + 1), &real[k], &imaginary[k], &real[k + 1],
+          &imaginary[k + 1], &cosine, &sine);
+    const int beyond = n - k - 2;
+    if (is_whole && beyond > 0) rot(&beyond, &h(k, k + 2), &h.lead, &h(k + 1, k + 2), &h.lead, &cosine, &sine);
+    if (is_whole) rot(&k, &h(0, k), &one, &h(0, k + 1), &one, &cosine, &sine);
+    if (z_rows > 0) rot(&z_rows, &z(0, k), &one, &z(0, k + 1), &one, &cosine, &sine);
+    ++k;
+  }
+  return reached == first ? 0 : reached;
 }
 
 // `spare` holds 2 n real numbers. A `length` of -1 asks for the best one, in work[0].
@@ -112,6 +144,17 @@ SUANZI_WRAP(d, double)
 SUANZI_WRAP(c, Complex64)
 SUANZI_WRAP(z, Complex128)
 #undef SUANZI_WRAP
+
+#define SUANZI_WRAP(prefix, T)                                                                                         \
+  extern "C" void __wrap_##prefix##lahqr_(Int is_whole, Int has_z, Int n, Int low, Int high, T* h, Int h_lead,         \
+                                          T* real, T* imaginary, Int z_low, Int z_high, T* z, Int z_lead, int* info) { \
+    const Columns<T> rows = {*has_z != 0 ? z + *z_low - 1 : nullptr, *z_lead};                                         \
+    const int count = *has_z != 0 ? *z_high - *z_low + 1 : 0;                                                          \
+    *info = find_schur_form<T>({{h, *h_lead}, *n, *low - 1, *high, *is_whole != 0, rows, count}, real, imaginary);     \
+  }
+SUANZI_WRAP(s, float)
+SUANZI_WRAP(d, double)
+#undef SUANZI_WRAP
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses, readability-identifier-naming)
 
 template <class T>
@@ -124,7 +167,8 @@ size_t Routines<T>::geev_work_bytes(int n, bool vectors) {
 
 template <class T>
 bool Routines<T>::geev(int n, Columns<T> a, std::complex<Real>* values, Columns<T> vectors, std::byte* work,
-                       size_t work_bytes, ForEach for_each) {
+                       size_t work_bytes, ForEach for_each, Iterate<Real> iterate) {
+  iterate_qr<Real> = iterate;
   for_each_task = for_each;
   const size_t own_bytes = work_bytes - 2 * n * sizeof(Real);
   return call_geev(n, a, vectors.data != nullptr, values, vectors, reinterpret_cast<Real*>(work + own_bytes),

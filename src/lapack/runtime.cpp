@@ -52,10 +52,12 @@ Iparmq __real_iparmq_;
 // matrix products, and deflate with smaller windows.
 int __wrap_iparmq_(const int* setting, const char* name, const char* options, const int* n, const int* low,
                    const int* high, const int* work, size_t name_length, size_t options_length) {
-  enum : uint8_t { kWindow = 13, kPercentThatSkipsSweep, kShifts, kUsesProducts };
+  enum : uint8_t { kMostUnblocked = 12, kWindow, kPercentThatSkipsSweep, kShifts, kUsesProducts };
   constexpr int kMostTuned = 590;
   const int order = *high - *low + 1;
   const int shifts = 2 * std::max(1, static_cast<int>(0.55 * std::sqrt(std::max(order, 0))));
+  // For a real matrix, the unblocked algorithm is the engine's own.
+  if (*setting == kMostUnblocked && (name[0] == 'S' || name[0] == 'D')) return kMostTuned;
   if (*setting == kUsesProducts) return 1;
   if (*setting == kPercentThatSkipsSweep) return 60;
   if (*setting == kShifts && order < kMostTuned) return shifts;

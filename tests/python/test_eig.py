@@ -34,9 +34,22 @@ def test_the_residual_is_within_ten_times_lapacks(family, dtype, rng, device):
             assert (error <= 8 * n * np.finfo(dtype).eps * np.abs(a).sum((1, 2))).all(), n
 
 
-@pytest.mark.parametrize("dtype", ["float64", "complex64"])
-def test_a_large_matrix(dtype, rng, device):
-    a = batch_of(normal, rng, 1, 330, dtype)[0]
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_residual_of_blocks_that_end_anywhere_in_a_strip(dtype, rng, device):
+    for n in range(49, 150, 3):
+        a = batch_of(normal, rng, 1, n, dtype)
+        # The sweeps then start and stop inside the matrix.
+        for split in rng.integers(1, n, 2):
+            a[:, split:, :split] = 0
+        values, vectors = decomposed(a, device)
+        assert residuals(a, values, vectors).max() < 8, n
+        alone = np.asarray(sz.linalg.eigvals(sz.asarray(a, device=device)))
+        assert np.abs(alone - values.T).min(0).max() < np.finfo(dtype).eps ** 0.5 * n, n
+
+
+@pytest.mark.parametrize(("dtype", "n"), [("float64", 330), ("complex64", 330), ("float32", 610)])
+def test_a_large_matrix(dtype, n, rng, device):
+    a = batch_of(normal, rng, 1, n, dtype)[0]
     values, vectors = decomposed(a, device)
     assert np.linalg.norm(a @ vectors - vectors * values, axis=0).max() < 8 * np.finfo(dtype).eps * np.linalg.norm(a)
 

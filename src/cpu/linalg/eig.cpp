@@ -5,6 +5,7 @@
 
 #include "core/layout.hpp"
 #include "cpu/grid.hpp"
+#include "cpu/linalg/hessenberg_qr.hpp"
 #include "cpu/linalg/matrices.hpp"
 #include "cpu/matmul/tasks.hpp"
 #include "cpu/thread_pool.hpp"
@@ -139,7 +140,7 @@ class Eig final : public Executable {
     auto* const values = reinterpret_cast<Complex*>(work + round_up(work_bytes_, kLineBytes));
     int* const order = reinterpret_cast<int*>(values + n_);
     copy(strided(a), job.a, n_, n_);
-    if (!Lapack::geev(n_, a, values, v, work, work_bytes_, for_each_part)) {
+    if (!Lapack::geev(n_, a, values, v, work, work_bytes_, for_each_part, iterate_qr<Part>)) {
       refuse_matrix(ErrorKind::not_converged, batch_of(in_.shape), job.position,
                     "made the QR algorithm fail to converge");
     }
