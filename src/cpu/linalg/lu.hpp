@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 
 #include "core/layout.hpp"
+#include "cpu/simd/triangle_steps.hpp"
 #include "cpu/thread_pool.hpp"
 #include "lapack/lapack.hpp"
 
@@ -48,10 +50,21 @@ class Lu {
     divide(false, n_, a_, b, columns);
   }
 
+  // Whether `solve_transposed` is there, and quicker. It packs nothing, so the factors have to stay in the caches.
+  static bool prefers_transposed(int n, int64_t columns) {
+    return std::is_floating_point_v<T> && columns > 1 && sizeof(T) * n * n <= kMostUnpackedBytes;
+  }
+
+  // The same for the transpose of b, whose lead is whole cache lines.
+  void solve_transposed(Columns b, int columns) const {
+    if constexpr (std::is_floating_point_v<T>) substitute_step<T>()(n_, columns, a_, pivots_, b);
+  }
+
  private:
   using Lapack = lapack::Routines<T>;
 
   static constexpr int kMostWhole = 160, kLeastTile = 64, kMostTriangle = 24;
+  static constexpr size_t kMostUnpackedBytes = 3 << 20;
 
   // By a triangle of a, in halves: OpenBLAS multiplies several times as fast as it divides.
   static void divide(bool lower, int n, Columns a, Columns b, int columns) {

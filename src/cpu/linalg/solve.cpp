@@ -156,6 +156,9 @@ class ByLapack final : public Method<T> {
     columns_ = sharers_.size() * k_;
     const int64_t most = n_ < 256 ? 64 : 128, tiles = columns_ <= most ? 1 : round_up(ceil_divide(columns_, most), 2);
     tile_ = static_cast<int>(tiles == 1 ? columns_ : round_up(ceil_divide(columns_, tiles), 8));
+    is_transposed_ = Lu<T>::prefers_transposed(n_, columns_);
+    tile_lead_ = is_transposed_ ? lead_for<T>(tile_) : lead_;
+    tile_size_ = int64_t{tile_lead_} * (is_transposed_ ? n_ : tile_);
 
     const double n = n_, weight = kParts<T> == 2 ? 1.6 : 1;
     const double solving = columns_ * n * (8 + weight * (4 + n / 8)) + 60 * sharers_.size();
@@ -165,7 +168,10 @@ class ByLapack final : public Method<T> {
     {
       std::optional<SingleThreaded> alone;
       if (!together) alone.emplace();
-      tiles_ = Tasks(ceil_divide(columns_, tile_), solving, int64_t{lead_} * tile_ * sizeof(T));
+      // Below this, fetching the factors from another core may take longer than using them.
+      constexpr double kLeastShared = 3e5;
+      const bool stays = is_transposed_ && solving < kLeastShared;
+      tiles_ = Tasks(ceil_divide(columns_, tile_), stays ? 0 : solving, tile_size_ * sizeof(T));
     }
     own_bytes_ = round_up((int64_t{lead_} * sizeof(T) + sizeof(int)) * n_, kLineBytes);
     tasks_ = Tasks(together ? 1 : matrices_.size(), cycles_, own_bytes_ + tiles_.scratch_bytes());
@@ -223,16 +229,21 @@ class ByLapack final : public Method<T> {
     const bool factored = load(a, system.a) && lu.factor();
     const T fill = factored ? T() : this->give_up(system.a, distinct_, position);
     tiles_.run(memory + own_bytes_, [&](int64_t tile, int64_t end, std::byte* tile_memory) {
-      const Columns columns = {reinterpret_cast<T*>(tile_memory), lead_};
+      const Columns stored = {reinterpret_cast<T*>(tile_memory), tile_lead_};
+      const Strided<T> columns = is_transposed_ ? Strided<T>{stored.data, tile_lead_, 1} : strided(stored);
       for (; tile < end; ++tile) {
         if (n_ > 256) allow_interrupt();
         const int count = static_cast<int>(std::min<int64_t>(tile_, columns_ - tile * tile_));
         for_each_run(system, tile * tile_, count, [&](Strided<T> b, Strided<T>, int64_t at, int64_t length) {
-          copy(strided(columns.from(0, at)), b, n_, length);
+          copy(columns.from_column(at), b, n_, length);
         });
-        factored ? lu.solve(columns, count) : std::fill(columns.data, &columns(0, count), fill);
+        if (!factored) {
+          std::fill_n(stored.data, tile_size_, fill);
+        } else {
+          is_transposed_ ? lu.solve_transposed(stored, count) : lu.solve(stored, count);
+        }
         for_each_run(system, tile * tile_, count, [&](Strided<T>, Strided<T> x, int64_t at, int64_t length) {
-          copy(x, strided(columns.from(0, at)), n_, length);
+          copy(x, columns.from_column(at), n_, length);
         });
       }
     });
@@ -242,8 +253,9 @@ class ByLapack final : public Method<T> {
   // The batch's shape, with 1 on the axes that share an a.
   Dims distinct_;
   Grid matrices_, sharers_;
-  int64_t columns_, own_bytes_, each_task_;
-  int tile_;
+  int64_t columns_, own_bytes_, each_task_, tile_size_;
+  int tile_, tile_lead_;
+  bool is_transposed_;
   double cycles_;
   Tasks tasks_, tiles_;
 };
