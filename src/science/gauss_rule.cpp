@@ -91,6 +91,15 @@ Tensor points_of(const Tensors& coordinates) {
 Tensors marginals(Tensor values, const Tensors& weights) {
   const int64_t axes = std::ssize(weights), rules = weights[0].shape()[0], components = values.shape()[0];
   const auto nodes_of = [&](int64_t axis) { return weights[axis].shape()[1]; };
+  if (axes > 1 && nodes_of(0) == 1) {
+    // An axis of one node only scales the next one's weights, which saves two passes over the values.
+    Tensors rest(weights.begin() + 1, weights.end());
+    rest[0] = weights[0] * rest[0];
+    Tensors sums = marginals(std::move(values), rest);
+    sums.insert(sums.begin(), sum(sums.back(), -1, true));
+    return sums;
+  }
+
   // For each axis, the product rule's weights on the axes after it.
   Tensors later(axes);
   std::vector<int64_t> later_points(axes, 1);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/layout.hpp"
+#include "cpu/thread_pool.hpp"
 #include "ops/call.hpp"
 #include "suanzi/suanzi.hpp"
 
@@ -96,26 +98,35 @@ void RegionRule::apply(std::span<Region> regions) {
   }
   applied_ += std::ssize(regions);
 
+  if (measure_.is_fused() && box_.device().is_cpu()) {
+    const int64_t size = fused_batch();
+    return cpu::parallel_for(ceil_divide(std::ssize(regions), size),
+                             [&](int64_t batch) { apply_to_first(regions.subspan(batch * size), size); });
+  }
   while (!regions.empty()) {
     // Few different sizes need few plans.
     const int64_t size =
         measure_.is_fused() ? fused_batch()
                             : std::min<int64_t>(std::bit_ceil(regions.size()), (is_tracing() ? 32 : 4) * fused_batch());
-    const std::span<Region> batch = regions.first(std::min<size_t>(size, regions.size()));
-    const Tensor table = measure_({describe(batch, size)})[0];
-    const std::vector<double> found = needed_values(table);
-    const int64_t components = table.shape()[1];
-    for (int64_t i = 0; i < std::ssize(batch); ++i) {
-      const auto rows = [&](int64_t first, int64_t count) {
-        std::vector<double> numbers(count * components);
-        for (size_t k = 0; k < numbers.size(); ++k) numbers[k] = found[(first * components + k) * size + i];
-        return numbers;
-      };
-      batch[i].values = rows(0, 1);
-      batch[i].magnitudes = rows(1, 1);
-      batch[i].errors = rows(2, box_.dimensions());
-    }
-    regions = regions.subspan(batch.size());
+    apply_to_first(regions, size);
+    regions = regions.subspan(std::min<size_t>(size, regions.size()));
+  }
+}
+
+void RegionRule::apply_to_first(std::span<Region> regions, int64_t size) const {
+  const std::span<Region> batch = regions.first(std::min<size_t>(size, regions.size()));
+  const Tensor table = measure_({describe(batch, size)})[0];
+  const std::vector<double> found = needed_values(table);
+  const int64_t components = table.shape()[1];
+  for (int64_t i = 0; i < std::ssize(batch); ++i) {
+    const auto rows = [&](int64_t first, int64_t count) {
+      std::vector<double> numbers(count * components);
+      for (size_t k = 0; k < numbers.size(); ++k) numbers[k] = found[(first * components + k) * size + i];
+      return numbers;
+    };
+    batch[i].values = rows(0, 1);
+    batch[i].magnitudes = rows(1, 1);
+    batch[i].errors = rows(2, box_.dimensions());
   }
 }
 

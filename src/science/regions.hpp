@@ -58,6 +58,8 @@ class RegionRule {
   // [3, axes, count, 1], with the last region repeated as needed.
   Tensor describe(std::span<const Region> regions, int64_t count) const;
   int64_t fused_batch() const;
+  // To as many regions as there are, in one batch of this size.
+  void apply_to_first(std::span<Region> regions, int64_t size) const;
   Tensors measure(const Tensor& spans) const;
 
   const Integrand& f_;

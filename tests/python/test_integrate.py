@@ -140,6 +140,15 @@ def test_threads_and_executors_leave_the_bits_alone(method):
     assert [run_script(source, SUANZI_NUM_THREADS=count) for count in "13"] == [want] * 2
 
 
+def test_threads_leave_the_bits_of_a_long_search_alone():
+    source = """
+        import suanzi as sz
+        found = sz.integrate.gauss(lambda x: sz.prod(1 / (0.002 + (x - 0.3) ** 2), 1), [(0, 1)] * 3, rtol=1e-9)
+        print(*(float(part).hex() for part in found))
+    """
+    assert len({run_script(source, SUANZI_NUM_THREADS=count) for count in "13"}) == 1
+
+
 class Unreliable(ThreadPoolExecutor):
     """Loses each task so many times before it runs it."""
 
