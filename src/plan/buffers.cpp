@@ -103,7 +103,10 @@ size_t pack_temporaries(std::vector<Kernel>& kernels, int workspace, const std::
   std::vector<State> states(temporary_bytes.size(), unborn);
   std::vector<size_t> starts(temporary_bytes.size());
   const auto bytes_of = [&](int temporary) {
-    return round_up(std::max<int64_t>(temporary_bytes[temporary], 1), kWorkspaceAlignment);
+    // Large sizes that differ by a few elements, as a signal's and its spectrum's do, get ranges that fit either.
+    constexpr int64_t kLarge = 4 << 20, kSpare = 4096;
+    const auto bytes = std::max<int64_t>(temporary_bytes[temporary], 1);
+    return bytes < kLarge ? round_up(bytes, kWorkspaceAlignment) : round_up(bytes + 1, kSpare);
   };
   Arena arena;
   for (size_t k = 0; k < kernels.size(); ++k) {

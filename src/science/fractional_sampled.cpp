@@ -27,7 +27,7 @@ Tensor later_terms(const Tensor& x, const Tensor& weights, int64_t first) {
   // What wraps round lands before `first`.
   const int64_t least = 2 * count - 1 - first;
   int64_t length = INT64_MAX;
-  for (int64_t odd : {1, 3, 5}) {
+  for (int64_t odd : {1, 3, 5, 7, 15}) {
     length = std::min(length, odd * static_cast<int64_t>(std::bit_ceil<uint64_t>(ceil_divide(least, odd))));
   }
   return samples(fft::irfft(fft::rfft(x, length) * fft::rfft(weights, length), length), first, count - first);

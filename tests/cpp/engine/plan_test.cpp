@@ -32,6 +32,12 @@ TEST(Plan, PaddingNeedsNoWorkspace) {
   EXPECT_EQ(plan->workspace_bytes(), 0);
 }
 
+TEST(Plan, ASpectrumTakesTheRoomThatItsSignalLeft) {
+  const Tensor x = empty({1 << 20});
+  const auto body = [](Inputs in) { return fft::irfft(square(fft::rfft(exp(in[0])))); };
+  EXPECT_LT(Call("test").plan(body, {&x, 1})->schedule().temporary_bytes, 2.1 * x.size() * size_of(x.dtype()));
+}
+
 // Counts how often a call has to be planned.
 struct Probe {
   int plans = 0;
