@@ -19,6 +19,14 @@ def sparse(values, device="cpu"):
     return sz.sparse.from_dense(sz.asarray(values, device=device))
 
 
+@pytest.mark.parametrize("densities", [(0.5, 0.5), (0.9, 0.001), (0.3, 0), (1, 0.4)])
+def test_a_sum_of_long_patterns(densities, rng):
+    a, b = (thin(rng, 300, 500, density=density) for density in densities)
+    a[100:200] = 0
+    for total in (sparse(a) + sparse(b), sparse(b) + sparse(a)):
+        assert_array_equal(total.to_dense(), a + b)
+
+
 @pytest.mark.parametrize("shape", [(7,), (5, 300), (4, 3, 2, 5), (100_000, 100_000_000)])
 @pytest.mark.parametrize("count", [0, 1, 50, 5000])
 def test_entries_are_sorted_and_repeats_are_summed(shape, count, rng):

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/simd/prefetch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/sparse_steps.cpp"
 #include <hwy/foreach_target.h>
@@ -70,8 +72,15 @@ class Kernels {
   HWY_INLINE void multiply(int64_t first, int64_t count, T* HWY_RESTRICT products) const {
     const Column* columns = columns_ + first;
     const T *values = values_ + first, *right = right_;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; ++i) products[i] = values[i] * right[columns[i]];
+    int64_t i = 0;
+    for (; i + kCacheLine <= count; i += kCacheLine) {
+      prefetch(columns + i, 1024);
+      prefetch(values + i, 1024);
+      // The compiler packs these loads into vectors, which is quicker than most processors' gathers.
+#pragma GCC unroll 16
+      for (int64_t k = i; k < i + kCacheLine; ++k) products[k] = values[k] * right[columns[k]];
+    }
+    for (; i < count; ++i) products[i] = values[i] * right[columns[i]];
   }
 
   static HWY_INLINE V sum_of(const T* products, int64_t count) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 #include "core/encoding.hpp"
 #include "core/hash.hpp"
@@ -33,6 +35,57 @@ std::pair<int64_t, int64_t> merge(std::span<const int64_t> left, std::span<const
     j += static_cast<int>(y <= x);
   }
   return {i, j};
+}
+
+// Which of two patterns have a key, as bits.
+enum class Side : uint8_t { left = 1, right = 2, both = 3 };
+
+// The keys of two patterns that lie in one range.
+struct Piece {
+  // Writes a side for each key of their union, until one has no more.
+  void note_order(Side* sides) {
+    const Side* const first = sides;
+    const auto [i, j] = merge(left, right, [&](int64_t i, int64_t j, int64_t key, bool /*equal*/) {
+      *sides++ = static_cast<Side>(static_cast<int>(left[i] == key) | static_cast<int>(right[j] == key) << 1);
+    });
+    noted = sides - first;
+    count = noted + (std::ssize(left) - i) + (std::ssize(right) - j);
+  }
+
+  // The union's keys, from positions[start] on, and the place there of each key of the two.
+  void write(const Side* sides, int64_t* positions, int64_t* of_left, int64_t* of_right) const {
+    int64_t i = 0, j = 0, place = start;
+    for (Side side : std::span(sides, noted)) {
+      positions[place] = std::min(left[i], right[j]);
+      of_left[i] = of_right[j] = place++;
+      i += std::to_underlying(side) & 1;
+      j += std::to_underlying(side) >> 1;
+    }
+    for (int64_t key : left.subspan(i)) positions[of_left[i++] = place++] = key;
+    for (int64_t key : right.subspan(j)) positions[of_right[j++] = place++] = key;
+  }
+
+  std::span<const int64_t> left, right;
+  int64_t noted = 0, count = 0, start = 0;
+};
+
+std::vector<Piece> pieces_of(std::span<const int64_t> left, std::span<const int64_t> right) {
+  constexpr size_t kMostKeys = 1 << 14;
+  std::vector<Piece> pieces;
+  while (std::max(left.size(), right.size()) > kMostKeys) {
+    const auto limit_of = [](std::span<const int64_t> keys) {
+      return keys.size() > kMostKeys ? keys[kMostKeys] : INT64_MAX;
+    };
+    const int64_t limit = std::min(limit_of(left), limit_of(right));
+    const auto take = [&](std::span<const int64_t>& keys) {
+      const std::span<const int64_t> near = keys.first(std::min(keys.size(), kMostKeys));
+      const auto count = static_cast<size_t>(std::ranges::lower_bound(near, limit) - near.begin());
+      return std::exchange(keys, keys.subspan(count)).first(count);
+    };
+    pieces.push_back({take(left), take(right)});
+  }
+  pieces.push_back({left, right});
+  return pieces;
 }
 
 // The first `count` positions, which are those of a or b if they are as many.
@@ -103,16 +156,29 @@ Tensor Pattern::coordinates(int axis) const {
 
 Union union_of(const SharedPattern& a, const SharedPattern& b) {
   if (*a == *b) return {a};
-  const Tensor positions = new_indices(a->count() + b->count());
-  const Tensor places_a = new_indices(a->count()), places_b = new_indices(b->count());
-  int64_t *position = span_of(positions).data(), *of_a = span_of(places_a).data(), *of_b = span_of(places_b).data();
+  // Comparing is slow, as each step waits for the last. So threads note the order within pieces, and then, knowing
+  // where each piece goes, write them out.
+  std::vector<Piece> pieces = pieces_of(a->keys(), b->keys());
+  const int64_t most = a->count() + b->count();
+  const Tensor notes = new_indices(most, DType::uint8);
+  const auto for_each_piece = [&](const auto& work) {
+    cpu::parallel_ranges(std::ssize(pieces), 2.0 * static_cast<double>(most), [&](int64_t begin, int64_t end) {
+      for (; begin < end; ++begin) {
+        Piece& piece = pieces[begin];
+        const int64_t i = piece.left.data() - a->keys().data(), j = piece.right.data() - b->keys().data();
+        work(piece, static_cast<Side*>(notes.data()) + i + j, i, j);
+      }
+    });
+  };
+  for_each_piece([](Piece& piece, Side* sides, int64_t /*i*/, int64_t /*j*/) { piece.note_order(sides); });
   int64_t count = 0;
-  auto [i, j] = merge(a->keys(), b->keys(), [&](int64_t i, int64_t j, int64_t key, bool /*equal*/) {
-    position[count] = key;
-    of_a[i] = of_b[j] = count++;
+  for (Piece& piece : pieces) piece.start = std::exchange(count, count + piece.count);
+
+  const Tensor positions = new_indices(count);
+  const Tensor places_a = new_indices(a->count()), places_b = new_indices(b->count());
+  for_each_piece([&](const Piece& piece, const Side* sides, int64_t i, int64_t j) {
+    piece.write(sides, span_of(positions).data(), span_of(places_a).data() + i, span_of(places_b).data() + j);
   });
-  for (int64_t key : a->keys().subspan(i)) position[of_a[i++] = count++] = key;
-  for (int64_t key : b->keys().subspan(j)) position[of_b[j++] = count++] = key;
   return {pattern_of(positions, count, a, b), places_a, places_b};
 }
 
