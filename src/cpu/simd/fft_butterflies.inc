@@ -158,7 +158,7 @@ void odd_butterflies(const Stage& stage, const Sequences& in, const Sequences& o
   }
 }
 
-template <class T>
+template <class T, bool kHasAll>
 void unfold(const Sequences& in, const Sequences& out, int64_t count, int64_t length, const std::byte* twiddles,
             int sign, double scale, const Sequences& coming) {
   using N = Numbers<T>;
@@ -166,27 +166,35 @@ void unfold(const Sequences& in, const Sequences& out, int64_t count, int64_t le
   const V turn = N::turn_of(sign);
   const std::byte* next_in = coming.data;
   const int64_t ahead = count * out.next;
+  constexpr int64_t kRunBytes = N::kLanes * sizeof(V);
+  constexpr int64_t kFactorBytes = kHasAll ? 2 * sizeof(V) : N::kBytes;
   V real[N::kLanes], imaginary[N::kLanes];
-  SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j, twiddles += sizeof(V)) {
+  SUANZI_UNROLLED(int j = 1; j < N::kLanes && !kHasAll; ++j, twiddles += sizeof(V)) {
     real[j] = hn::DupEven(N::load(twiddles)), imaginary[j] = hn::DupOdd(N::load(twiddles));
   }
   for (Sequences from = in, to = out; count != 0;
        --count, from = from.from(1), to = to.from(1), next_in += coming.next) {
     const std::byte* factors = twiddles;
-    for (int64_t run = 0; run < length; run += N::kLanes, factors += (N::kLanes - 1) * N::kBytes) {
+    for (int64_t run = 0; run < length; run += N::kLanes, factors += (N::kLanes - 1) * kFactorBytes) {
       const int64_t first = std::min(run, length - N::kLanes);
       V x[N::kLanes];
       SUANZI_UNROLLED(int j = 0; j < N::kLanes; ++j) x[j] = N::load(from.data + (first + j) * sizeof(V));
       // Spread over the arithmetic, these hide the wait for main memory.
       if (coming.data != nullptr) {
-        SUANZI_UNROLLED(size_t line = 0; line < sizeof(x); line += 64) {
+        SUANZI_UNROLLED(int64_t line = 0; line < kRunBytes; line += 64) {
           prefetch(next_in, first * sizeof(V) + line);
           prefetch(to.data, ahead + first * sizeof(V) + line);
         }
       }
       N::transpose(x);
-      SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times(x[j], real[j], imaginary[j]);
-      if (run != 0) {
+      SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) {
+        if constexpr (kHasAll) {
+          const std::byte* const own = factors + (j - 1) * kFactorBytes;
+          real[j] = N::load(own), imaginary[j] = N::load(own + sizeof(V));
+        }
+        x[j] = N::times(x[j], real[j], imaginary[j]);
+      }
+      if (!kHasAll && run != 0) {
         SUANZI_UNROLLED(int j = 1; j < N::kLanes; ++j) x[j] = N::times_number(x[j], factors + (j - 1) * N::kBytes);
       }
       Butterfly<T, N::kLanes>::apply(x, turn);

@@ -72,8 +72,12 @@ struct Steps {
   // `lanes` elements, the last of which overlaps the one before. For each lane but the first, the twiddles have a
   // vector that all runs share; then they have a further factor for each run and each such lane. Meanwhile it
   // prefetches the lines that are `coming`, if they have data, and their places after these in `out`.
-  void (*unfold)(const Sequences& in, const Sequences& out, int64_t count, int64_t length, const std::byte* twiddles,
-                 int sign, double scale, const Sequences& coming);
+  using Unfold = void (*)(const Sequences& in, const Sequences& out, int64_t count, int64_t length,
+                          const std::byte* twiddles, int sign, double scale, const Sequences& coming);
+  Unfold unfold;
+  // It saves a product with a larger table: for each run and each such lane, a vector of real parts and one of
+  // imaginary parts, with each part twice.
+  Unfold unfold_short;
 
   // Between `count` lines and sequences of vectors, each of which holds `lanes` lines. Spare lanes are read as zeros.
   void (*gather)(const Lines& in, const Sequences& out, int64_t count, int64_t length);
