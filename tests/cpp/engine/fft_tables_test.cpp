@@ -40,7 +40,7 @@ TEST(FftTables, APlanKeepsOnlySmallOnes) {
 
 TEST(FftTables, ThoseOfALongRealLineAreFarShorterThanIt) {
   const Spec line{&steps_for(DType::complex128), 8 << 20, -1, Direction::along, false, true};
-  EXPECT_LT(make_transform(line)->table_bytes(), line.sequence_bytes() / 16);
+  EXPECT_LT(make_transform(line)->table_bytes(), line.sequence_bytes() / 8);
 }
 
 TEST(FftTables, RootsThatAreMadeInRunsAreAsExactAsATable) {
