@@ -60,6 +60,12 @@ def test_long_lines(dtype, rng, device):
             assert_line_is_right(name, n, rng, dtype, device, copies=9 if n < 5000 else 0)
 
 
+@pytest.mark.parametrize(("dtype", "n"), [("complex64", 2 * 3**5 * 5**4 * 7), ("complex128", 5 << 18)])
+def test_a_real_line_too_long_for_a_table_of_its_factors(dtype, n, rng, device):
+    for name in ("rfft", "irfft"):
+        assert_line_is_right(name, n, rng, dtype, device, copies=0)
+
+
 @both_precisions
 def test_a_prime_past_a_million(dtype, device):
     # The spectrum of a few impulses is known in closed form.
@@ -73,7 +79,19 @@ def test_a_prime_past_a_million(dtype, device):
 
 @both_precisions
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (3, 51_187), (97, 210), (0, 2, 16), (64, 64), (7, 32, 40), (300, 257), (5, 3, 24, 22)]
+    "shape",
+    [
+        (1, 1),
+        (3, 51_187),
+        (97, 210),
+        (0, 2, 16),
+        (64, 64),
+        (7, 32, 40),
+        (300, 257),
+        (5, 3, 24, 22),
+        (301, 4, 4),
+        (3, 70, 6, 8),
+    ],
 )
 def test_two_axes(shape, dtype, rng, device):
     for name in ("fft2", "ifft2", "rfft2", "irfft2")[: 1 if shape[-1] > 10_000 else 4]:

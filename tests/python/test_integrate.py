@@ -57,6 +57,18 @@ def test_adapting_to_infinite_bounds_singular_ends_kinks_and_jumps(f, bounds, ex
     assert abs(float(found.value) - exact) <= float(found.error) + 1e-15 <= max(1e-8 * abs(exact), 1e-12) * 1.001
 
 
+def test_a_line_is_refined_in_few_calls_of_the_integrand():
+    sizes = []
+
+    def step(x):
+        sizes.append(len(x))
+        return np.asarray(x)[:, 0] < 0.3
+
+    assert abs(sz.integrate.gauss(step, [(0, 1)], rtol=1e-9).value - 0.3) < 1e-9
+    assert len(sizes) <= 12
+    assert max(sizes) <= 160
+
+
 def test_adapting_in_several_dimensions():
     assert_allclose(gauss(lambda x: sz.exp(-sz.sum(x * x, 1)), [(-INF, INF)] * 2).value, math.pi, 1e-8)
     assert_allclose(gauss(lambda x: sz.sum(x * x, 1) ** -0.5, [(0, 1)] * 2).value, 2 * math.asinh(1), 1e-8)
@@ -126,6 +138,15 @@ def test_threads_and_executors_leave_the_bits_alone(method):
         shared = monte_carlo(sz.sin, [(0, 1)], 1_000_003, 5, method, pool)
     want = " ".join(float(part[0]).hex() for part in shared)
     assert [run_script(source, SUANZI_NUM_THREADS=count) for count in "13"] == [want] * 2
+
+
+def test_threads_leave_the_bits_of_a_long_search_alone():
+    source = """
+        import suanzi as sz
+        found = sz.integrate.gauss(lambda x: sz.prod(1 / (0.002 + (x - 0.3) ** 2), 1), [(0, 1)] * 3, rtol=1e-9)
+        print(*(float(part).hex() for part in found))
+    """
+    assert len({run_script(source, SUANZI_NUM_THREADS=count) for count in "13"}) == 1
 
 
 class Unreliable(ThreadPoolExecutor):

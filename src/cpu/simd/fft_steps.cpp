@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cpu/fft/roots.hpp"
+#include "cpu/simd/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/fft_steps.cpp"
@@ -105,7 +106,8 @@ constexpr Steps make_steps(DType dtype, std::integer_sequence<int, kRadices...> 
               .lanes = N::kLanes,
               .butterflies = {},
               .odd_butterflies = {&odd_butterflies<T, false>, &odd_butterflies<T, true>},
-              .unfold = &unfold<T>,
+              .unfold = &unfold<T, false>,
+              .unfold_short = &unfold<T, true>,
               .gather = &Moves<T, true>::move,
               .scatter = &scatter<T>,
               .multiply_across = &multiply_across<T>,

@@ -70,9 +70,14 @@ struct Steps {
 
   // Finishes `count` dense lines, each of whose lanes has had a transform of `length` >= lanes. It goes by runs of
   // `lanes` elements, the last of which overlaps the one before. For each lane but the first, the twiddles have a
-  // vector that all runs share; then they have a further factor for each run and each such lane.
-  void (*unfold)(const Sequences& in, const Sequences& out, int64_t count, int64_t length, const std::byte* twiddles,
-                 int sign, double scale);
+  // vector that all runs share; then they have a further factor for each run and each such lane. Meanwhile it
+  // prefetches the lines that are `coming`, if they have data, and their places after these in `out`.
+  using Unfold = void (*)(const Sequences& in, const Sequences& out, int64_t count, int64_t length,
+                          const std::byte* twiddles, int sign, double scale, const Sequences& coming);
+  Unfold unfold;
+  // It saves a product with a larger table: for each run and each such lane, a vector of real parts and one of
+  // imaginary parts, with each part twice.
+  Unfold unfold_short;
 
   // Between `count` lines and sequences of vectors, each of which holds `lanes` lines. Spare lanes are read as zeros.
   void (*gather)(const Lines& in, const Sequences& out, int64_t count, int64_t length);
@@ -87,7 +92,7 @@ struct Steps {
   void (*twist)(const Sequences& vectors, int64_t length, const std::byte* lane_factors, const std::byte* factors);
 
   // Goes between the spectrum of 2 * half real numbers and that of the same read as complex ones, for the elements k
-  // and half - k with k from `begin` up to `end`. factors[k] is sign i exp(sign pi i k / half). Along a line,
+  // and half - k with k from `begin` up to `end`. factors[k - begin] is sign i exp(sign pi i k / half). Along a line,
   // end - begin exceeds the lanes.
   using Untangle = void (*)(const Sequences& in, const Sequences& out, int64_t half, int64_t begin, int64_t end,
                             const std::byte* factors, int sign, double scale);
