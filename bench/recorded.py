@@ -1,4 +1,4 @@
-"""A row for each test record and dtype: the record's first sample, grown to a size, beside the peers' like-named calls."""
+"""A row for each test record and dtype: its first sample, grown to a size, beside the peers' calls of that name."""
 
 import math
 import re
@@ -30,7 +30,7 @@ IN_NUMPY = {
 }
 IN_TORCH = {
     **{name: f"F.{name}({{}})" for name in ("elu", "celu", "selu", "threshold", "softplus", "silu", "gelu")},
-    **{f"{mode}_pad{rank}d": f"xp._C._nn.{mode}_pad{rank}d({{}})" for mode in ("reflection", "replication") for rank in "123"},
+    **{record.name: f"xp._C._nn.{record.name}({{}})" for record in RECORDS if "_pad" in record.name},
     "is_positive": "{} > 0",
     "scale": "xp.addcmul(z, x, y)",
     "equal": "xp.eq({})",

@@ -77,7 +77,7 @@ class Pad final : public Executable {
       axes_.pop_back();
       return;
     }
-    if (last_bytes >= 128) return;
+    if (last_bytes >= 128 && last.out_length >= 16) return;
 
     std::vector<int64_t> offsets{0};
     while (axes_.size() > 3 && unit_bytes_ * axes_.back().out_length <= 4096 &&
