@@ -13,6 +13,9 @@ Allocator& host_allocator();
 
 MemoryInfo host_memory_info();
 
+// More than this does not stay in a core's own cache.
+inline constexpr int64_t kCoreCacheBytes = 512 << 10;
+
 // Whether a pass over this many bytes outgrows the last-level cache, so that its stores should bypass it.
 bool outgrows_cache(double bytes);
 

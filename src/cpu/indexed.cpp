@@ -7,6 +7,7 @@
 #include "core/layout.hpp"
 #include "cpu/element_size.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/host_memory.hpp"
 #include "cpu/simd/prefetch.hpp"
 #include "cpu/simd/steps.hpp"
 #include "cpu/thread_pool.hpp"
@@ -129,8 +130,8 @@ class Indexed final : public Executable {
       selects_rows_ = selects_rows_ && selector.access.strides.back() == 0;
     }
     grid_ = tiling_.grid(accesses);
-    transfer_ =
-        (selectable_bytes > (512 << 10) ? transfer_of<true> : transfer_of<false>)(kernel.action, kernel.table.dtype);
+    transfer_ = (selectable_bytes > kCoreCacheBytes ? transfer_of<true> : transfer_of<false>)(kernel.action,
+                                                                                              kernel.table.dtype);
   }
 
   void run(const Frame& frame) const override {

@@ -1,4 +1,5 @@
 #include "cpu/sparse.hpp"
+#include "cpu/host_memory.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -110,7 +111,7 @@ class SparseProduct final : public Executable {
                                     address(kRight),
                                     rows_,
                                     width_,
-                                    columns_ * row_bytes_ <= 512 << 10};
+                                    columns_ * row_bytes_ <= kCoreCacheBytes};
       output_ == kRight ? run_by_columns(operands) : run_by_rows(operands);
       packed_[output_].transfer(frame, walk[output_]);
     }

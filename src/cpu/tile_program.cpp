@@ -13,9 +13,6 @@ namespace {
 
 using InstructionKind = Instruction::Kind;
 
-// An operand of this size does not stay in a core's own cache.
-constexpr double kFarBytes = 512 << 10;
-
 // Gives each value a slot, which is reused for one of the same element size once it is dead. A step may write over
 // its own operand.
 struct Slots {
@@ -126,7 +123,7 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
       for (int k = 0; k < count; ++k) {
         const Instruction& operand = program.instructions[instruction.operands[k]];
         const bool is_far = prefetches && operand.kind == InstructionKind::load && movers_[operand.source].is_dense() &&
-                            bytes_touched(tiling.shape, loads_[operand.source]) >= kFarBytes;
+                            bytes_touched(tiling.shape, loads_[operand.source]) >= kCoreCacheBytes;
         operation.uniform_operands |= is_far ? 1U << (kMaxArity + k) : 0;
       }
     }

@@ -62,6 +62,8 @@ struct OpcodeFormula : Named<kOpcode> {
       HWY_NATIVE_FMA &&
       is_one_of(kOpcode, Opcode::celu, Opcode::scaled_elu, Opcode::power, Opcode::pow, Opcode::floor_divide,
                 Opcode::remainder, Opcode::random_bits, Opcode::quantize, Opcode::dequantize);
+  static constexpr bool kIsBrief =
+      HWY_NATIVE_FMA && kind_of(kDType) == Kind::floating && family_of(kOpcode, kDType) == Family::arithmetic;
 
   template <class V>
   static SUANZI_FORMULA V operand(V value) {

@@ -121,6 +121,14 @@ SUANZI_FORMULA void apply_to_blocks(std::byte* out, size_t blocks, size_t block_
   for (; blocks != 0; --blocks, out += block_bytes) store(Formula::apply(operands.read()...), out);
 }
 
+// For a formula of a few instructions, beside which the loop's own branches would count.
+template <class Formula, class... Operands>
+SUANZI_FORMULA void apply_in_cache(std::byte* out, size_t blocks, size_t block_bytes, Operands... operands) {
+  ((operands.prefetches = false), ...);
+#pragma GCC unroll 2
+  for (; blocks != 0; --blocks, out += block_bytes) store(Formula::apply(operands.read()...), out);
+}
+
 // A uniform operand in registers, so that the compiler hoists whatever depends on such operands alone.
 template <class V>
 struct Parameter {
@@ -157,6 +165,13 @@ struct Loop {
       if ((uniform & kRestBits) == kRestBits) {
         return apply_with_parameters<Formula>(out, blocks, N * size_of(kResult), first,
                                               load_uniform<ValueOf<kRest, N>>(in[kIndex + 1])...);
+      }
+    }
+    if constexpr (requires { requires Formula::kIsBrief; }) {
+      if (uniform >> kMaxArity == 0) {
+        return apply_in_cache<Formula>(
+            out, blocks, N * size_of(kResult), first,
+            Reader<kRest, N>(in[kIndex + 1], uniform >> (kIndex + 1), spread[kIndex + 1])...);
       }
     }
     apply_to_blocks<hwy::If<kInPairs, OnPairs<Formula>, Formula>>(
