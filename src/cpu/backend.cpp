@@ -27,6 +27,9 @@ class CpuBackend final : public Backend {
     if (const auto* map = std::get_if<MapKernel>(&kernel)) {
       if (std::unique_ptr<Executable> lone = make_lone_step(*map)) return lone;
     }
+    if (const auto* reduction = std::get_if<ReduceKernel>(&kernel)) {
+      if (std::unique_ptr<Executable> map = make_short_reduction(*reduction)) return map;
+    }
     return std::visit([](const auto& each) { return make_executable(each); }, kernel);
   }
 

@@ -97,6 +97,14 @@ def test_many_comparisons_choose_late(dtype):
     assert_array_equal(sz.jit(lambda x: chosen(sz, x))(x), chosen(np, x))
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int64", "float32", "complex64"])
+def test_a_short_middle_axis_is_reduced(dtype):
+    for shape in ((1001, 5, 6), (3, 2, 2), (40, 8, 7)):
+        x = (counting(shape, "int64") % 3).astype(dtype)[::-1]
+        for name in ("sum", "prod", "any", "all") + (() if dtype == "complex64" else ("max", "min")):
+            assert_array_equal(getattr(sz, name)(x, 1), getattr(np, name)(x, 1))
+
+
 def test_a_gather_of_short_rows_from_many_tables(rng):
     x, indices = counting((1001, 4, 5), "float32"), rng.integers(-4, 4, (2, 3))
     assert_array_equal(sz.take(x, indices, 1), np.take(x, indices, 1))
