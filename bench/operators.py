@@ -17,7 +17,7 @@ BINARY = "add subtract multiply divide pow atan2 maximum minimum floor_divide re
 TORCH_REDUCTIONS = {"max": "amax(x, {})", "min": "amin(x, {})", "var": "var(x, {}, correction=0)"}
 TORCH_REDUCTIONS |= {"std": "std(x, {}, correction=0)"}
 # Rows where a peer's running float32 sum of 30M elements is too far off to agree.
-DRIFTING = {"numpy": "(sum|mean|var|std)/(thin|narrow)/axis-0|cumsum/float32", "torch": "norm/axis-None"}
+DRIFTING = {"numpy": "(sum|mean|var|std)/(thin|thin-sliced|narrow)/axis-0|cumsum/float32", "torch": "norm/axis-None"}
 
 
 def mixed(matrix: Array) -> Iterator[Row]:

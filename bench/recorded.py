@@ -111,7 +111,9 @@ def workloads(size: str, shape: tuple[int, ...], dtypes: str) -> Iterator[Worklo
             call = Call(record, dtype, shape)
             is_promoted = is_inexact(record.result(dtype)) and not is_inexact(dtype) and record.name != "astype"
             is_repeat = (record.is_view or not call.inputs) and (size != "10" or dtype != record.dtypes[-1])
-            if re.fullmatch(dtypes, dtype) and not is_promoted and not is_repeat:
+            # Among so many random matrices of halves, one is singular.
+            may_be_singular = record.name in ("linalg.solve", "linalg.inv") and dtype.endswith("float16")
+            if re.fullmatch(dtypes, dtype) and not (is_promoted or is_repeat or may_be_singular):
                 yield Workload(
                     f"every/{record.name}/{dtype}/{size}",
                     call.inputs,
