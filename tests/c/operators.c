@@ -20,7 +20,7 @@ static void views(suanzi_tensor x) {
 }
 
 static void parts(suanzi_tensor x) {
-  suanzi_tensor part[7] = {0};
+  suanzi_tensor part[7] = {};
   CHECK_OK(suanzi_split(x, 3, 1, part));
   EXPECT(part[2], INTS(2, 1), VALUES(3, 6));
   CHECK_OK(suanzi_split_at(x, INTS(1), 1, part + 3));
