@@ -94,8 +94,8 @@ void gemm_in_parts(Flag a_form, Flag b_form, Int m, Int n, Int k, const T* alpha
 // LAPACK's lahqr, which also gives the eigenvalues, and each block of two rows its standard form.
 template <class T>
 int find_schur_form(const Hessenberg<T>& problem, T* real, T* imaginary) {
-  const auto lanv2 = std::get<Lanv2<T>*>(std::tuple(slanv2_, dlanv2_));
-  const auto rot = std::get<Rot<T>*>(std::tuple(srot_, drot_));
+  const auto lanv2 = std::get<Lanv2<T>*>(std::tuple(&slanv2_, &dlanv2_));
+  const auto rot = std::get<Rot<T>*>(std::tuple(&srot_, &drot_));
   const auto [h, n, first, end, is_whole, z, z_rows] = problem;
   const int reached = iterate_qr<T>(problem), one = 1;
   for (int k = reached; k < end; ++k) {
