@@ -6,14 +6,12 @@
 
 #include "cpu/fft/roots.hpp"
 #include "cpu/simd/prefetch.hpp"
+#include "cpu/simd/unrolled.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/fft_steps.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-
-// Loops over registers must vanish, or their arrays would live in memory.
-#define SUANZI_UNROLLED _Pragma("GCC unroll 16") for
 
 HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::fft::HWY_NAMESPACE {

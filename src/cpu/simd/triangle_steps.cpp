@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <tuple>
 
+#include "cpu/simd/unrolled.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/triangle_steps.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-
-// Loops over registers must vanish, or their arrays would live in memory.
-#define SUANZI_UNROLLED _Pragma("GCC unroll 4") for
 
 HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::HWY_NAMESPACE {
