@@ -2,13 +2,15 @@
 
 import argparse
 import json
+import math
+import random
 import re
 import statistics
 from pathlib import Path
 
 from bench import calculus, derivatives, fourier, kinds, linalg, operators, targets
 from bench.libraries import LIBRARIES
-from bench.measure import LIMIT, Settings, Times, measure
+from bench.measure import LIMIT, Settings, Times, fastest_peer, measure, speedup
 from bench.workload import OURS, Workload
 
 # A new family of rows is a module with a `workloads` function, listed here.
@@ -25,23 +27,27 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", default=",".join(LIBRARIES), help="a list, from: %(default)s")
     add("--rounds", type=int, default=5, help="turns that each library gets (default %(default)s)")
     add("--milliseconds", type=float, default=10, help="time spent on a row in each turn (default %(default)s)")
+    add("--settled", type=float, default=math.inf, help="a speedup past which a row has no further rounds")
+    add("--one-in", type=int, default=1, help="time only a sample of the rows, which the seed draws")
     add("--seed", type=int, default=0, help="draws the values, and the sweep's odd sizes")
     add("--record", type=Path, help="a JSON file of times to update, which also supplies those of peers left out")
     return parser.parse_args()
+
+
+def is_drawn(row: Workload, one_in: int, seed: int) -> bool:
+    """The interfaces of one call are drawn together."""
+    call = row.name.removesuffix(f"/{row.native.interface}") if row.native else row.name
+    return one_in == 1 or random.Random(f"{seed} {call}").randrange(one_in) == 0
 
 
 def figure(microseconds: float) -> str:
     return f"{microseconds:,.0f}" if microseconds >= 100 else f"{microseconds:.3g}"
 
 
-def fastest_peer(workload: Workload, times: dict[str, float]) -> str | None:
-    return min((name for name in times if name in workload.code and name != OURS), key=times.__getitem__, default=None)
-
-
 def report(workload: Workload, times: dict[str, float]) -> bool:
     """Prints a row, and says whether it misses its target."""
     ours, limit, target = times[OURS], times.get(LIMIT), workload.target
-    fastest = fastest_peer(workload, times)
+    fastest = fastest_peer(times)
     beside_peer = (figure(times[fastest]), fastest, f"{times[fastest] / ours:.2f}") if fastest else ("", "", "")
     beside_limit = (figure(limit), f"{ours / limit:.2f}") if limit else ("", "")
     misses = bool((fastest and times[fastest] / ours < target.speedup) or (limit and ours / limit > target.of_limit))
@@ -54,6 +60,7 @@ def main() -> None:
     arguments = parse_arguments()
     rows = [row for family in FAMILIES for row in family.workloads(arguments.seed)]
     rows = [row for row in rows if re.search(arguments.filter, row.name)]
+    rows = [row for row in rows if is_drawn(row, arguments.one_in, arguments.seed)]
     if not rows:
         raise SystemExit(f"no row matches {arguments.filter!r}; --list names them")
     if arguments.list:
@@ -64,22 +71,27 @@ def main() -> None:
         rounds=arguments.rounds,
         seconds=arguments.milliseconds / 1000,
         seed=arguments.seed,
+        settled=arguments.settled,
     )
     record: Times = json.loads(arguments.record.read_text()) if arguments.record and arguments.record.exists() else {}
     print(ROW.format(*HEADINGS), ROW.format(*["---"] * len(HEADINGS)), sep="\n")
     missed = 0
-    for row, times in measure(rows, settings):
-        record[row.name] = record.get(row.name, {}) | times
-        missed += report(row, record[row.name])
+    timed = []
+    try:
+        for row, times in measure(rows, settings):
+            timed.append(row.name)
+            record[row.name] = record.get(row.name, {}) | times
+            missed += report(row, record[row.name])
+    finally:
         if arguments.record:
             arguments.record.write_text(json.dumps(record))
-    print(f"\n{missed} of {len(rows)} rows miss their targets.")
-    speedups = [
-        record[row.name][peer] / record[row.name][OURS] for row in rows if (peer := fastest_peer(row, record[row.name]))
-    ]
+    print(f"\n{missed} of {len(timed)} rows miss their targets.")
+    speedups = [ratio for name in timed if (ratio := speedup(record[name]))]
     if speedups:
         print(f"The geometric mean of the speedups is {statistics.geometric_mean(speedups):.2f}.")
     print("Versions:", ", ".join(f"{name} {version}" for name, version in settings.versions.items()))
+    if settings.disagreements:
+        raise SystemExit("\n".join(settings.disagreements))
 
 
 if __name__ == "__main__":

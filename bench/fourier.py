@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bench.workload import AHEAD, Array, Target, Workload, copying, everywhere
+from bench.workload import AHEAD, Array, Native, Target, Workload, copying, everywhere
 
 
 def row(name: str, shape: tuple[int, ...], dtype: str, target: Target = AHEAD, axis: int | None = None) -> Workload:
@@ -27,7 +27,7 @@ def workloads(seed: int) -> Iterator[Workload]:
     for side in (64, 256, 509, 1000, 1024):
         yield (square := row("fft2", (side, side), "complex64"))
         for interface in ("c", "cpp") if side == 64 else ():
-            yield replace(square, name=f"{square.name}/{interface}", native=f"fft2_{interface}:{side}")
+            yield replace(square, name=f"{square.name}/{interface}", native=Native(interface, "fft.fft2"))
 
     for dtype in ("complex64", "complex128"):
         for shape in (1024,), (1 << 14,), (1 << 20,), (100_003,), (512, 1000):

@@ -11,9 +11,6 @@ from bench.workload import AHEAD, Array, Workload, eagerly
 type Row = tuple[str, dict[str, Array], dict[str, str]]
 
 FLOATS = ("float32", "float64")
-UNARY = """negative square sqrt exp expm1 log log1p sin cos tan sinh cosh tanh atan abs sign floor ceil round isnan
-    isfinite logical_not"""
-BINARY = "add subtract multiply divide pow atan2 maximum minimum floor_divide remainder less equal logical_and"
 TORCH_REDUCTIONS = {"max": "amax(x, {})", "min": "amin(x, {})", "var": "var(x, {}, correction=0)"}
 TORCH_REDUCTIONS |= {"std": "std(x, {}, correction=0)"}
 # Rows where a peer's running float32 sum of 30M elements is too far off to agree.
@@ -182,31 +179,11 @@ def unrepeatable(size: int) -> Iterator[Row]:
     yield "empty", {}, eagerly(f"xp.empty({size})")
 
 
-def through_interfaces(size: str, count: int) -> Iterator[Workload]:
-    """The other interfaces run Python's plans, so these rows show what each adds to a call."""
-    in_aclnn = "add subtract multiply divide pow tanh sin cos exp log sqrt negative abs sign"
-    inputs = {"x": Array((count,)), "y": Array((count,))}
-    for names, arguments in ((UNARY, "x"), (BINARY, "x, y")):
-        for name in names.split():
-            code = eagerly(f"xp.{name}({arguments})", torch=f"xp.{'eq' if name == 'equal' else name}({arguments})")
-            for interface in ["c", "cpp"] + ["aclnn"] * (name in in_aclnn.split()):
-                yield Workload(
-                    f"every/{interface}/{name}/{size}", inputs, code, AHEAD, native=f"{name}_{interface}:{count}"
-                )
-    for name in ("elu", "celu"):
-        code = eagerly(f"xp.{name}(x)", numpy=None, torch=f"F.{name}(x)")
-        for interface in ("aclnn", "ge"):
-            yield Workload(
-                f"every/{interface}/{name}/{size}", inputs, code, AHEAD, native=f"{name}_{interface}:{count}"
-            )
-
-
 def workloads(seed: int) -> Iterator[Workload]:
     draws = random.Random(seed)
     for size, side, spread in (("10", 4, 1), ("1K", 32, 3), ("1M", 1024, 60), ("30M", 5477, 300)):
         rows, columns = (draws.randint(side - spread, side + spread) | 1 for _ in range(2))
-        yield from through_interfaces(size, rows * columns) if size != "30M" else ()
-        yield from recorded.workloads(size, (rows, columns), "float32|uint8" if size == "30M" else ".*")
+        yield from recorded.workloads(size, (rows, columns))
         matrix = Array((rows, columns), low=0.5)
         for family in (
             mixed(matrix),

@@ -1,15 +1,19 @@
-"""A row for each test record and dtype: its first sample, grown to a size, beside the peers' calls of that name."""
+"""Rows for each test record: its first sample grown to a size, in each dtype and layout, along each axis, and through
+each interface, beside the peers' calls of that name.
+"""
 
 import math
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from bench.interfaces import INTERFACES
 from bench.measure import TOLERANCES
-from bench.workload import AHEAD, OURS, Array, Workload
+from bench.workload import AHEAD, OURS, SAME_BYTES, Array, Native, Workload
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/python"))
 RECORDS = import_module("records").RECORDS
@@ -36,7 +40,7 @@ IN_TORCH = {
     "equal": "xp.eq({})",
     "bitwise_invert": "~{}",
     "conj": "x.conj().clone()",
-    "copy": "{}.clone()",
+    "copy": "x.clone(memory_format=xp.contiguous_format)",
     "astype": "x.to(xp.float32, copy=True)",
     "max": "xp.amax({})",
     "min": "xp.amin({})",
@@ -54,8 +58,23 @@ IN_TORCH = {
 }  # fmt: skip
 IN_SCIPY = {"gamma": "xp.special.gamma({})"}
 POSITIVE = "sqrt|log|log1p|pow|l?gamma|divide|floor_divide|remainder"
-# Their order, or their size where a random matrix is nearly singular, differs between libraries.
-UNCOMPARED = r"linalg\.(eig|eigvals|solve|inv)"
+REDUCTIONS = r"sum|mean|prod|var|std|max|min|any|all|cumulative_sum|linalg\.norm"
+# These are also timed beside a copy of their bytes.
+MEMORY_BOUND = """negative square is_positive floor ceil round relu isnan isfinite logical_.* bitwise_.* conj add subtract
+    multiply maximum minimum (not_)?equal less.* greater.* complex where clip scale threshold .*_like copy astype
+    .*pad.* sum mean max min concat stack roll fft.i?fftshift"""
+# The order of eigenvalues differs between libraries, as does the size of a nearly singular solution. The peers' long
+# running sums drift in narrow dtypes, and the variance and spectrum of equal numbers are all rounding.
+UNCOMPARED = r"""linalg\.(eig|eigvals|solve|inv)/.* (var|std)/.*/broadcast-0 fft.*n/.*/broadcast
+    (sum|mean|prod|var|std|cumulative_sum|linalg\.norm)/(b?float16|float32|complex64)/(?!middle).*"""
+
+
+def is_among(patterns: str, text: str) -> bool:
+    return bool(re.fullmatch("|".join(patterns.split()), text))
+
+
+def takes_any_shape(record: Any) -> bool:
+    return bool(record.elementwise or re.fullmatch(REDUCTIONS + "|astype|nonzero|roll", record.name))
 
 
 def is_inexact(dtype: str) -> bool:
@@ -65,36 +84,51 @@ def is_inexact(dtype: str) -> bool:
 class Call:
     """A sample's arguments as text, with a name and an input for each of its arrays."""
 
-    def __init__(self, record: Any, dtype: str, shape: tuple[int, ...]) -> None:
-        self.record, self.dtype, self.shape = record, dtype, shape
+    def __init__(self, record: Any, dtype: str, shape: tuple[int, ...], layout: str, keywords: dict[str, Any]) -> None:
+        self.record, self.dtype, self.shape, self.layout = record, dtype, shape, layout
         self.inputs: dict[str, Array] = {}
+        self.numbers: list[float] = []
         self.first: tuple[int, ...] = ()
-        sample = record.samples[0]
-        keywords = sample.kwargs | ({"dtype": dtype} if record.takes_dtype else {})
-        parts = [self.text(value) for value in sample.args]
+        keywords = keywords | ({"dtype": dtype} if record.takes_dtype else {})
+        parts = [self.text(value) for value in record.samples[0].args]
         parts += [f"{key}={f'xp.{value}' if key == 'dtype' else self.text(value)}" for key, value in keywords.items()]
         self.arguments = ", ".join(parts)
 
     def text(self, value: Any) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(map(self.text, value))}]"
+        if isinstance(value, list | tuple):
+            items = ", ".join(map(self.text, value))
+            return f"[{items}]" if isinstance(value, list) else f"({items},)"
         if not isinstance(value, RecordedArray):
+            self.numbers += [value] if isinstance(value, int | float) else []
             return repr(value)
         name, dtype = "xyz"[len(self.inputs)], value.dtype or self.dtype
         low, high = value.domain or self.record.domain or (-4, 4)
         if re.fullmatch(POSITIVE, self.record.name) or (dtype != "bool" and not is_inexact(dtype)):
             low, high = (0, high) if value.dtype else (1, min(max(high, 2), 7))
-        self.inputs[name] = Array(self.grown(value.shape), dtype, low, high)
+        if self.record.name == "prod" and is_inexact(dtype):
+            low, high = (0.70710, 0.70711) if "complex" in dtype else (0.999, 1.001)
+        self.inputs[name] = self.laid_out(Array(self.grown(value.shape), dtype, low, high))
         return name
 
     def grown(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        """Arrays that share the first one's leading axis grow along it, which leaves them thin."""
+        """Other operators' arrays grow along the first one's leading axis if they share it, which leaves them thin."""
         self.first = self.first or shape
-        if self.record.elementwise:
-            return self.shape
+        if takes_any_shape(self.record) and self.layout != "sample":
+            return (math.prod(self.shape) // 3, 3) if self.layout == "thin" else self.shape
         if self.record.is_view or shape[0] != self.first[0]:
             return shape
         return (shape[0] * math.ceil(math.prod(self.shape) / math.prod(self.first)), *shape[1:])
+
+    def laid_out(self, array: Array) -> Array:
+        """Only the first input is transposed or broadcast, so that it differs from the others."""
+        *lead, last = array.shape
+        if self.layout == "sliced" or (self.layout == "thin" and self.record.elementwise):
+            return replace(array, shape=(*lead, last + 1), view="[..., 1:]")
+        if self.layout == "transposed" and not self.inputs:
+            return replace(array, shape=array.shape[::-1], view=".T")
+        if self.layout == "broadcast" and not self.inputs:
+            return replace(array, shape=(1, *array.shape[1:]), rows=array.shape[0])
+        return array
 
     def code(self) -> dict[str, str]:
         name = self.record.name
@@ -104,22 +138,41 @@ class Call:
         return {library: call.format(self.arguments) for library, call in calls.items() if call is not None}
 
 
-def workloads(size: str, shape: tuple[int, ...], dtypes: str) -> Iterator[Workload]:
-    """For the dtypes that match. Integers that an operator only casts to floats are left to the rows of `astype`."""
+def variants(record: Any) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The name, the layout and the keywords of each."""
+    keywords = record.samples[0].kwargs
+    layouts = ["dense", "transposed", "sliced", "broadcast", *["thin"] * takes_any_shape(record)]
+    if re.fullmatch(REDUCTIONS, record.name):
+        yield "middle-axis", "sample", keywords
+        for layout in layouts:
+            for axis in (0, 1) if record.name == "cumulative_sum" else (None, 0, 1):
+                yield f"{layout}-{'all' if axis is None else axis}", layout, {} if axis is None else {"axis": axis}
+    else:
+        yield from ((name, name, keywords) for name in (["dense"] if record.is_view or record.creates else layouts))
+
+
+def workloads(size: str, shape: tuple[int, ...]) -> Iterator[Workload]:
+    """Integers that an operator only casts to floats are left to the rows of `astype`."""
     for record in RECORDS:
+        name = record.name
+        is_memory_bound = size in ("1M", "30M") and is_among(MEMORY_BOUND, name)
         for dtype in record.dtypes:
-            call = Call(record, dtype, shape)
-            is_promoted = is_inexact(record.result(dtype)) and not is_inexact(dtype) and record.name != "astype"
-            is_repeat = (record.is_view or not call.inputs) and (size != "10" or dtype != record.dtypes[-1])
+            is_promoted = is_inexact(record.result(dtype)) and not is_inexact(dtype) and name != "astype"
+            is_repeat = (record.is_view or record.creates) and (size != "10" or dtype != record.dtypes[-1])
             # Among so many random matrices of halves, one is singular.
-            may_be_singular = record.name in ("linalg.solve", "linalg.inv") and dtype.endswith("float16")
-            if re.fullmatch(dtypes, dtype) and not (is_promoted or is_repeat or may_be_singular):
-                yield Workload(
-                    f"every/{record.name}/{dtype}/{size}",
+            may_be_singular = name in ("linalg.solve", "linalg.inv") and dtype.endswith("float16")
+            for variant, layout, keywords in () if is_promoted or is_repeat or may_be_singular else variants(record):
+                call = Call(record, dtype, shape, layout, keywords)
+                row = Workload(
+                    f"every/{name}/{dtype}/{variant}/{size}",
                     call.inputs,
                     call.code(),
                     AHEAD,
-                    compares_values=not re.fullmatch(UNCOMPARED, record.name),
+                    limit=SAME_BYTES if is_memory_bound else "",
+                    compares_values=not is_among(UNCOMPARED, f"{name}/{dtype}/{variant}"),
                     tolerance=TOLERANCES.get(dtype),
                     peers_may_lack_it=True,
                 )
+                yield row
+                for interface in INTERFACES:
+                    yield replace(row, name=f"{row.name}/{interface}", native=Native(interface, name, (*call.numbers,)))

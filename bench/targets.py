@@ -10,6 +10,7 @@ from bench.workload import (
     TIES_LIMIT,
     TIES_PEER,
     Array,
+    Native,
     Target,
     Workload,
     copying,
@@ -58,7 +59,7 @@ def activations() -> Iterator[Workload]:
                 yield replace(row, name=f"{row.name}/out/unaligned", inputs={"x": skewed, "out": skewed}, code=into)
             if size in ("1K", "1M"):
                 for interface in ("aclnn", "c", "cpp", "ge"):
-                    yield replace(row, name=f"{row.name}/{interface}", native=f"elu_{interface}:{SIZES[size]}")
+                    yield replace(row, name=f"{row.name}/{interface}", native=Native(interface, "elu"))
 
 
 def powers() -> Iterator[Workload]:
@@ -73,7 +74,7 @@ def powers() -> Iterator[Workload]:
         row = same_size(f"power/{power}/{size}", {"x": vector(size, low=0)}, code, target)
         yield row
         if power == 2.5:
-            yield replace(row, name=f"{row.name}/ge", native=f"power_ge:{SIZES[size]}")
+            yield replace(row, name=f"{row.name}/ge", native=Native("ge", "power", (power, 1.5, 1.5)))
 
 
 def backward_calls() -> Iterator[Workload]:
@@ -93,7 +94,7 @@ def backward_calls() -> Iterator[Workload]:
                 into = in_torch.format(".grad_input", ", grad_input=out")
                 code = eagerly(f"out.__setitem__(..., {formula})", numpy=None, torch=into)
                 row = replace(row, inputs=inputs | {"out": vector(size)}, code=code)
-            yield replace(row, native=f"{name}_backward_{interface}:{SIZES[size]}")
+            yield replace(row, native=Native(interface, f"{name}_backward"))
 
 
 def reflections() -> Iterator[Workload]:

@@ -6,16 +6,22 @@ import time
 import timeit
 import warnings
 from dataclasses import dataclass
+from itertools import groupby
 from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.interfaces import NativeTimer
 from bench.libraries import LIBRARIES, Library
 from bench.workload import OURS, Workload
 
 SAMPLES = 5
+# By then a call's time does not depend on what the caches held.
+SLOW_SECONDS = 0.03
+
+type Timer = timeit.Timer | NativeTimer
 
 
 @dataclass(frozen=True)
@@ -38,12 +44,14 @@ def outcome_of(array: NDArray[Any]) -> Outcome:
     return Outcome(array.shape, array.dtype.name, array.flat[picks].astype(np.complex128))
 
 
-def microseconds(timer: timeit.Timer, seconds: float) -> float:
-    """The median time of a call, from samples that together last about `seconds`, after a warm-up."""
+def microseconds(timer: Timer, seconds: float) -> float:
+    """The median time of a call, from samples that together last about `seconds`. A slow call is made only once."""
     calls = 1
     while (spent := timer.timeit(calls)) < seconds / SAMPLES / 2:
         calls *= 2
-    return statistics.median(timer.repeat(1 if spent > seconds else SAMPLES, calls)) / calls * 1e6
+    if spent > SLOW_SECONDS:
+        return spent / calls * 1e6
+    return statistics.median(timer.timeit(calls) for _ in range(1 if spent > seconds else SAMPLES)) / calls * 1e6
 
 
 def wait_until_idle() -> None:
@@ -59,7 +67,7 @@ class Session:
     def __init__(self, name: str, seed: int) -> None:
         self.name, self.seed = name, seed
         self.library: Library = LIBRARIES[name]()  # type: ignore[operator]
-        self.timers: dict[str, timeit.Timer] = {}
+        self.timers: dict[str, Timer] = {}
 
     def version(self) -> str:
         return self.library.version
@@ -68,31 +76,41 @@ class Session:
         self.timers.clear()
         made: dict[object, NDArray[Any]] = {}
         outcomes = {}
-        for workload in workloads:
-            for spec in workload.inputs.items():
+        # Rows that differ only in Suanzi's interface are neighbours, and share the rest.
+        for _, group in groupby(workloads, lambda row: (row.code[self.name], row.setup, row.inputs)):
+            rows = list(group)
+            for spec in rows[0].inputs.items():
                 if spec not in made:
                     made[spec] = spec[1].make(self.seed + 1000 * sum(spec[0].encode()))
-            arrays = {spec[0]: made[spec] for spec in workload.inputs.items()}
-            try:
-                statement, names = self.library.prepare(workload, workload.code[self.name], arrays)
-                result = eval(statement, names)
-                results = [self.library.to_numpy(leaf) for leaf in leaves(names.get("out", result))]
-            except Exception as error:
-                if workload.peers_may_lack_it and self.name != OURS:
-                    continue
-                error.add_note(f"in {self.name}'s code for {workload.name}")
-                raise
-            results = workload.comparable(*results) if workload.comparable else results
-            outcomes[workload.name] = [outcome_of(array) for array in results]
-            self.timers[workload.name] = timeit.Timer(statement, globals=names)
+            outcomes |= self.prepare_alike(rows, {spec[0]: made[spec] for spec in rows[0].inputs.items()})
         return outcomes
+
+    def prepare_alike(self, rows: list[Workload], arrays: dict[str, NDArray[Any]]) -> dict[str, list[Outcome]]:
+        first = rows[0]
+        try:
+            statement, names = self.library.prepare(first, first.code[self.name], arrays)
+            result = eval(statement, names)
+            results = [self.library.to_numpy(leaf) for leaf in leaves(names.get("out", result))]
+        except Exception as error:
+            if first.peers_may_lack_it and self.name != OURS:
+                return {}
+            error.add_note(f"in {self.name}'s code for {first.name}")
+            raise
+        outcome = [outcome_of(array) for array in (first.comparable(*results) if first.comparable else results)]
+        inputs = [array for name, array in arrays.items() if name != "out"]
+        in_python = timeit.Timer(statement, globals=names)
+        for row in rows:
+            if timer := NativeTimer(row.native, inputs, results[0]) if row.native and self.name == OURS else in_python:
+                self.timers[row.name] = timer
+        return {row.name: outcome for row in rows if row.name in self.timers}
 
     def drop(self, names: list[str]) -> None:
         for name in names:
-            del self.timers[name]
+            self.timers.pop(name, None)
 
     def time(self, seconds: float) -> dict[str, float]:
-        return {name: microseconds(timer, seconds) for name, timer in self.timers.items()}
+        times = {timer: microseconds(timer, seconds) for timer in dict.fromkeys(self.timers.values())}
+        return {name: times[timer] for name, timer in self.timers.items()}
 
 
 def serve(name: str, seed: int, driver: Connection) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 OURS = "suanzi"
+SAME_BYTES = "same bytes"  # the limit of reading the inputs and writing the results
 TIE = 1.15  # no more than this many times behind
 
 
@@ -19,7 +20,10 @@ def dtype_named(name: str) -> np.dtype[Any]:
 
 @dataclass(frozen=True)
 class Array:
-    """Uniform random values. `view` is Python text, such as ".T", and `skew` moves the data off its cache line."""
+    """Uniform random values. `view` is Python text, such as ".T", and `skew` moves the data off its cache line.
+
+    Where `rows` is set, the first axis has length 1 and is broadcast to that many.
+    """
 
     shape: tuple[int, ...]
     dtype: str = "float32"
@@ -27,6 +31,7 @@ class Array:
     high: float = 4
     view: str = ""
     skew: int = 0
+    rows: int = 0
 
     @property
     def nbytes(self) -> int:
@@ -47,7 +52,8 @@ class Array:
         for first in range(0, parts.size, max(values.size, 1)):
             part = parts[first : first + values.size]
             part[:] = values[: part.size] > 0 if dtype.kind == "b" else values[: part.size]
-        return eval(f"x{self.view}", {"x": array.reshape(self.shape)})  # type: ignore[no-any-return]
+        array = eval(f"x{self.view}", {"x": array.reshape(self.shape)})
+        return np.broadcast_to(array, (self.rows, *array.shape[1:])) if self.rows else array
 
 
 @dataclass(frozen=True)
@@ -69,13 +75,23 @@ TIES_LIMIT = Target(of_limit=TIE)
 
 
 @dataclass(frozen=True)
+class Native:
+    """A call through a compiled interface, by the operator's name in Python and its arguments that are no arrays."""
+
+    interface: str
+    operator: str
+    numbers: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class Workload:
     """One row.
 
     `code` has a Python expression for each library that takes part. It sees the inputs by name, its library as `xp`,
     and the modules that libraries.py lists. An input named `out` holds the result. `setup` is Python text that each
     library runs first, to define helpers. For ONNX Runtime the code is ONNX text that defines `result`. Where `native`
-    is set, that request to suanzi_bench is timed in place of Suanzi's code; `limit` is such a request too.
+    is set, it is timed in place of Suanzi's code, and the row is left out if that interface refuses it. `limit` is a
+    request to suanzi_bench_limits, or `SAME_BYTES`.
     """
 
     name: str
@@ -83,7 +99,7 @@ class Workload:
     code: Mapping[str, str]
     target: Target = field(default_factory=Target)
     limit: str = ""
-    native: str = ""
+    native: Native | None = None
     setup: str = ""
     compares_values: bool = True
     # A peer is left out if it refuses the call, or gives another dtype.

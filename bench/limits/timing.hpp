@@ -4,9 +4,6 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <string>
 
 namespace bench {
 
@@ -31,11 +28,5 @@ double copy_limit(double seconds, int64_t bytes);
 double read_limit(double seconds, int64_t bytes);
 // Float32 operations, as fused multiply-adds on every thread.
 double flops_limit(double seconds, int64_t flops);
-
-using Requests = std::map<std::string, std::function<double(double seconds, int64_t size)>>;
-
-// OPERATOR_INTERFACE, on `size` floats or for fft2 on a square of that side. aclnn runs both phases into a given
-// output; the others allocate theirs.
-Requests interface_requests();
 
 }  // namespace bench
