@@ -51,7 +51,7 @@ def microseconds(timer: Timer, seconds: float) -> float:
         calls *= 2
     if spent > SLOW_SECONDS:
         return spent / calls * 1e6
-    return statistics.median(timer.timeit(calls) for _ in range(1 if spent > seconds else SAMPLES)) / calls * 1e6
+    return statistics.median(timer.timeit(calls) for _ in range(1 if spent > max(seconds, SLOW_SECONDS / 10) else SAMPLES)) / calls * 1e6
 
 
 def wait_until_idle() -> None:

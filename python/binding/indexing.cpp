@@ -17,6 +17,7 @@ struct Key {
 };
 
 Tensor index_array(PyObject* item, Device device) {
+  if (is_tensor(item) && tensor_in(item).device() == device) return tensor_in(item);
   Tensor array = import_array(item, kIndex.name, IfUnshareable::copy);
   if (!array.defined()) {
     array = from_nested(item, kIndex.name);
@@ -60,7 +61,14 @@ Key key_from(PyObject* object, const Tensor& x) {
   return key;
 }
 
-bool is_large_update(const Tensor& x, const Key& key) { return key.has_arrays || is_large(x); }
+bool is_large_selection(const Tensor& x, const Key& key) {
+  Workload workload;
+  workload.add(x);
+  for (const Index& index : key.indices) {
+    if (const Tensor* array = std::get_if<Tensor>(&index)) workload.add(*array);
+  }
+  return workload.is_large();
+}
 
 Tensor value_for(const Tensor& x, PyObject* object) {
   Tensor value = read<Tensor>({object, kValue});
@@ -72,7 +80,7 @@ PyObject* get_item(PyObject* self, PyObject* object) {
     const Tensor& x = tensor_in(self);
     const Key key = key_from(object, x);
     const auto select = [&] {
-      const Unlocked unlocked(key.has_arrays || x.is_sparse());
+      const Unlocked unlocked((key.has_arrays && is_large_selection(x, key)) || x.is_sparse());
       return suanzi::index(x, key.indices);
     };
     return to_python(select()).release();
@@ -85,7 +93,7 @@ int set_item(PyObject* self, PyObject* object, PyObject* value) {
     const Tensor& x = tensor_in(self);
     const Key key = key_from(object, x);
     const Tensor source = value_for(x, value);
-    const Unlocked unlocked(is_large_update(x, key));
+    const Unlocked unlocked(is_large_selection(x, key));
     assign(x, key.indices, source);
     return 0;
   };
@@ -96,7 +104,7 @@ template <auto kUpdate>
 Tensor updated(const Tensor& x, const Argument& object, const Argument& value) {
   const Key key = key_from(object.object, x);
   const Tensor source = value_for(x, value.object);
-  const Unlocked unlocked(is_large_update(x, key));
+  const Unlocked unlocked(is_large_selection(x, key));
   return kUpdate(x, key.indices, source);
 }
 

@@ -25,6 +25,7 @@ class Matcher {
     const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
     const std::optional<Combination> found = narrows                        ? on_halves(code_[last])
                                              : is(last, Opcode::dequantize) ? on_codes(code_[last])
+                                             : is_logical(last) ? on_truths(code_[last])
                                              : is(last, Opcode::where)      ? on_comparison(code_[last])
                                                                             : affine_power(last);
     return found && found->step != nullptr ? found : std::nullopt;
@@ -36,6 +37,22 @@ class Matcher {
   }
   bool is_square(int value) const {
     return is(value, Opcode::multiply) && code_[value].operands[0] == code_[value].operands[1];
+  }
+
+  bool is_logical(int value) const {
+    return (is(value, Opcode::minimum) || is(value, Opcode::maximum) || is(value, Opcode::not_equal)) &&
+           code_[code_[value].operands[0]].dtype == DType::boolean;
+  }
+
+  std::optional<Combination> on_truths(Instruction formula) const {
+    for (int k = 0; k < 2; ++k) {
+      const Instruction& cast = code_[formula.operands[k]];
+      if (cast.kind != InstructionKind::cast) return std::nullopt;
+      formula.operands[k] = cast.operands[0];
+    }
+    const DType dtype = code_[formula.operands[0]].dtype;
+    if (code_[formula.operands[1]].dtype != dtype) return std::nullopt;
+    return Combination{formula, logical_step(formula.opcode, dtype)};
   }
 
   std::optional<Combination> on_halves(const Instruction& cast) const {
@@ -95,6 +112,12 @@ Step own_step(const Program& program, const Instruction& instruction) {
   return instruction.kind == InstructionKind::elementwise ? elementwise_step(instruction.opcode, operands) : nullptr;
 }
 
+bool changes_no_bit(const Program& program, const Instruction& instruction) {
+  const DType from = operand_type(program, instruction), to = instruction.dtype;
+  return instruction.kind == InstructionKind::cast && kind_of(from) == Kind::integer && kind_of(to) == Kind::integer &&
+         size_of(from) == size_of(to);
+}
+
 }  // namespace
 
 CombinedProgram::CombinedProgram(const Program& original) : program{original.shape, original.loads, {}} {
@@ -115,6 +138,10 @@ CombinedProgram::CombinedProgram(const Program& original) : program{original.sha
     if (!is_live[i]) continue;
     auto [instruction, step] = combinations[i];
     for (int k = 0; k < operand_count(instruction); ++k) instruction.operands[k] = renamed[instruction.operands[k]];
+    if (i + 1 < count && changes_no_bit(original, original.instructions[i])) {
+      renamed[i] = instruction.operands[0];
+      continue;
+    }
     renamed[i] = static_cast<int>(steps.size());
     program.instructions.push_back(instruction);
     steps.push_back(step);

@@ -79,6 +79,31 @@ void move_elements(std::byte* table, const int64_t* offsets, std::byte* values, 
   }
 }
 
+// The same for dense rows of kPiece to twice as many bytes, in two pieces that may overlap.
+using RowTransfer = void (*)(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count,
+                             int64_t bytes);
+
+template <int kPiece, bool kGathers>
+void move_rows(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count,
+               int64_t bytes) {
+  for (int64_t i = 0; i < count; ++i) {
+    prefetch(table, offsets[std::min(i + kLead / 2, count - 1)]);
+    std::byte *entry = table + offsets[i], *value = values + i * pitch;
+    std::byte *to = kGathers ? value : entry, *from = kGathers ? entry : value;
+    std::memcpy(to, from, kPiece);
+    std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
+  }
+}
+
+// Null for a longer row than two of the widest pieces.
+template <int kPiece = 2>
+RowTransfer row_transfer_of(Action action, int64_t bytes) {
+  if (bytes >= kPiece && bytes <= 2 * kPiece)
+    return action == Action::gather ? move_rows<kPiece, true> : move_rows<kPiece, false>;
+  if constexpr (kPiece < 64) return row_transfer_of<2 * kPiece>(action, bytes);
+  return nullptr;
+}
+
 template <class T, int kParts, bool kPrefetches>
 void add_elements(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
@@ -130,6 +155,8 @@ class Indexed final : public Executable {
       selects_rows_ = selects_rows_ && selector.access.strides.back() == 0;
     }
     grid_ = tiling_.grid(accesses);
+    if (kernel.action != Action::add && kernel.table.strides.back() == 1 && kernel.values.strides.back() == 1)
+      row_transfer_ = row_transfer_of(kernel.action, kernel.shape.back() * size_);
     transfer_ = (selectable_bytes > kCoreCacheBytes ? transfer_of<true> : transfer_of<false>)(kernel.action,
                                                                                               kernel.table.dtype);
   }
@@ -198,6 +225,7 @@ class Indexed final : public Executable {
       return;
     }
     find_offsets(offsets, frame, walk, 0, true, rows);
+    if (row_transfer_ != nullptr) return row_transfer_(table, offsets, values, pitch.row, rows, columns * size_);
     if (kernel_.shape.back() <= 8) {
       for (int64_t column = 0; column < columns; ++column) {
         transfer_(table + column * table_pitch.column, offsets, values + column * pitch.column, pitch.row, rows);
@@ -231,6 +259,7 @@ class Indexed final : public Executable {
   IndexedKernel kernel_;
   Tiling tiling_;
   Transfer transfer_;
+  RowTransfer row_transfer_ = nullptr;
   Step add_ = kernel_.action == Action::add ? elementwise_step(Opcode::add, kernel_.table.dtype) : nullptr;
   int size_;
   // Whether a row runs along the table while the selectors stand still, so that its columns never collide.

@@ -71,7 +71,7 @@ class Pad final : public Executable {
              (next.out_pitch == bytes || next.out_length == 1);
     };
     if (last.out_pitch != size_) return;
-    if (last.in_length == last.out_length && last.in_pitch == size_ && last_bytes <= 1024 &&
+    if (last.is_plain() && last.in_pitch == size_ && last_bytes <= 1024 &&
         is_dense_outside(last_bytes)) {
       unit_bytes_ = last_bytes;
       axes_.pop_back();
@@ -83,7 +83,7 @@ class Pad final : public Executable {
     while (axes_.size() > 3 && unit_bytes_ * axes_.back().out_length <= 4096 &&
            is_dense_outside(unit_bytes_ * axes_.back().out_length)) {
       const PadAxis& axis = axes_.back();
-      if (axis.in_length == axis.out_length && offsets.size() > 1) break;
+      if (axis.is_plain() && offsets.size() > 1) break;
       std::vector<int64_t> wider;
       for (int64_t position = 0; position < axis.out_length; ++position) {
         const PadRun run = axis.run_at(position, kernel_.mode);

@@ -20,6 +20,8 @@ struct PadAxis {
   int64_t in_length = 1, out_length = 1, before = 0;
   int64_t in_pitch = 0, out_pitch = 0;  // in bytes
 
+  bool is_plain() const { return in_length == out_length && before == 0; }
+
   // The run that starts at an output position.
   PadRun run_at(int64_t position, PadMode mode) const {
     const int64_t i = position - before, n = in_length;

@@ -1,5 +1,6 @@
 #include <bit>
 #include <cstring>
+#include <optional>
 
 #include "core/layout.hpp"
 #include "cpu/executables.hpp"
@@ -135,6 +136,8 @@ class Reduce final : public Executable {
     prefetches_ = count * size_ > kFoldedBytes && !TileProgram::reads_main_memory(kernel.program);
     is_lone_fold_ =
         in_place_ && kept_.size() * reduced_.size() == 1 && (out_pitch_ == size_ || width_of(tiling_.full) == 1);
+    if (out_.dtype == DType::boolean && std::popcount(kernel.axes) == tiling_.shape.size() && count > 16384)
+      decider_ = kernel.combine == Opcode::maximum;
     if (is_lone_fold_) in_ = kernel.program.loads[0];
   }
 
@@ -145,6 +148,7 @@ class Reduce final : public Executable {
       return fold()(frame.address(out_), frame.address(in_), program_.only_load()->row_pitch(), tiling_.full.rows,
                     tiling_.full.columns, false, false);
     }
+    if (decider_ && is_decided_early(frame)) return;
     parallel_ranges(kept_.size() * parts_, nanoseconds_,
                     [&](int64_t begin, int64_t end) { run_parts(frame, begin, end); });
     if (parts_ == 1) return;
@@ -168,6 +172,18 @@ class Reduce final : public Executable {
   void write(const Frame& frame, const Grid::Walk& kept, const std::byte* results) const {
     moves_->copy(frame.address(out_) + kept[out_track_], {0, out_pitch_}, results, {0, size_}, 1, width_at(kept),
                  size_);
+  }
+
+  // One truth value is often settled by the first few terms. If so, this writes it.
+  bool is_decided_early(const Frame& frame) const {
+    TileProgram::Run run(program_, frame);
+    const Tile first{1, std::min<int64_t>(tiling_.full.columns, 1024)};
+    const std::byte* terms = run.evaluate([](size_t) { return 0; }, first, nullptr);
+    std::byte result{};
+    folds_.along_rows(&result, terms, 0, 1, first.columns, false, false);
+    if ((result != std::byte{0}) != decider_) return false;
+    *frame.address(out_) = std::byte{*decider_};
+    return true;
   }
 
   void run_parts(const Frame& frame, int64_t begin, int64_t end) const {
@@ -207,6 +223,7 @@ class Reduce final : public Executable {
   Access out_, in_ = {};
   int size_;
   bool along_rows_, joins_rows_, in_place_, prefetches_, is_lone_fold_;
+  std::optional<bool> decider_;  // a term that settles the result
   Grid kept_, reduced_;
   size_t out_track_;
   int64_t out_pitch_, part_pitch_;

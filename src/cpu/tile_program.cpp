@@ -99,12 +99,13 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
   int64_t free_slot = slot_starts.back();
   const bool prefetches = !reads_main_memory(program);
 
-  std::vector<bool> is_uniform;
+  std::vector<bool> is_uniform, is_constant;
   for (const Instruction& instruction : program.instructions) {
     const int value = static_cast<int>(is_uniform.size());
     if (instruction.kind == InstructionKind::parameter) {
       parameters_.emplace_back(value, instruction.source);
       is_uniform.push_back(true);
+      is_constant.push_back(true);
       continue;
     }
     Operation operation{Operation::Kind::step, value, size_of(instruction.dtype)};
@@ -133,7 +134,9 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
     const bool is_hoisted = operation.kind == Operation::Kind::gather && value + 2 < value_count_ &&
                             repeats_in_each_tile(tiling, loads_[operation.load]) && free_slot + bytes <= kSlotBytes;
     if (is_hoisted) operation.slot = static_cast<int>(std::exchange(free_slot, free_slot + bytes));
-    (is_hoisted ? hoisted_ : operations_).push_back(operation);
+    const auto operands = std::span(instruction.operands).first(operand_count(instruction));
+    is_constant.push_back(!operands.empty() && std::ranges::all_of(operands, [&](int each) { return is_constant[each]; }));
+    (is_hoisted || is_constant.back() ? hoisted_ : operations_).push_back(operation);
   }
   if (is_uniform.back()) {
     const int last = value_count_ - 2;
@@ -154,11 +157,22 @@ TileProgram::Run::Run(const TileProgram& program, const Frame& frame)
   for (const Access& load : program.loads_) bases_.push_back(load.buffer == kPositions ? nullptr : frame.address(load));
   values_[0] = nullptr;
   for (const auto& [value, parameter] : program.parameters_) values_[value] = &frame.parameters[parameter];
-  for (const Operation& gather : program.hoisted_) {
-    std::byte* slot = slots_ + gather.slot;
-    program.movers_[gather.load].gather(slot, program.full_.columns * gather.size, bases_[gather.load], program.full_);
-    values_[gather.value] = slot;
+  for (const Operation& operation : program.hoisted_) {
+    std::byte* slot = slots_ + operation.slot;
+    if (operation.kind == Operation::Kind::step) {
+      run_step(operation, slot, 1);
+    } else {
+      const int load = operation.load;
+      program.movers_[load].gather(slot, program.full_.columns * operation.size, bases_[load], program.full_);
+    }
+    values_[operation.value] = slot;
   }
+}
+
+inline void TileProgram::Run::run_step(const Operation& operation, std::byte* result, int64_t count) const {
+  const auto& [a, b, c, d] = operation.operands;
+  const void* const operands[] = {values_[a], values_[b], values_[c], values_[d]};
+  operation.step(result, operands, operation.uniform_operands, count);
 }
 
 const std::byte* TileProgram::Run::evaluate(Tile tile, std::byte* target) {
@@ -168,12 +182,9 @@ const std::byte* TileProgram::Run::evaluate(Tile tile, std::byte* target) {
     const int load = operation.load;
     const Tile extent = operation.is_uniform ? Tile{1, 1} : tile;
     switch (operation.kind) {
-      case Operation::Kind::step: {
-        const auto& [a, b, c, d] = operation.operands;
-        const void* const operands[] = {values_[a], values_[b], values_[c], values_[d]};
-        operation.step(result, operands, operation.uniform_operands, extent.size());
+      case Operation::Kind::step:
+        run_step(operation, result, extent.size());
         break;
-      }
       case Operation::Kind::point:
         if (result != target) {
           values_[operation.value] = address(load, offsets_[load]);

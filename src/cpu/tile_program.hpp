@@ -13,6 +13,7 @@ namespace suanzi::cpu {
 // in the L1 cache. Dense operands are read where they lie, and the last step can write straight to the output.
 class TileProgram {
   static constexpr int kSlotBytes = 64 << 10;
+  struct Operation;
 
  public:
   // The most elements that a tile may have, with room left for `extra_bytes` of the caller's for each.
@@ -46,6 +47,7 @@ class TileProgram {
 
    private:
     const std::byte* evaluate(Tile tile, std::byte* target);
+    void run_step(const Operation& operation, std::byte* result, int64_t count) const;
 
     const TileProgram& program_;
     SmallVector<const std::byte*, 8> bases_;
@@ -75,7 +77,7 @@ class TileProgram {
   std::vector<TileMover> movers_;
   std::vector<std::pair<int, int>> parameters_;  // a value, and the parameter that it is
   std::vector<Operation> operations_;
-  // Gathers that give every tile the same rows, and so run once.
+  // Gathers that give every tile the same rows, and steps on parameters alone. They run once.
   std::vector<Operation> hoisted_;
   Tile full_;
   int value_count_;

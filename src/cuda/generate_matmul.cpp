@@ -3,6 +3,7 @@
 
 #include "core/layout.hpp"
 #include "cuda/sequence.hpp"
+#include "plan/lower.hpp"
 
 namespace suanzi::cuda {
 namespace {
@@ -111,6 +112,7 @@ void generate_product(Sequence& sequence, const MatmulKernel& kernel, bool must_
 }  // namespace
 
 void generate(Sequence& sequence, const MatmulKernel& kernel) {
+  if (kind_of(kernel.out.dtype) == Kind::integer) return generate(sequence, as_reduction(kernel));
   generate_aligned(sequence, {kernel.a, kernel.b, kernel.out}, size_of(kernel.out.dtype),
                    [kernel](Sequence& steps, bool must_copy) { generate_product(steps, kernel, must_copy); });
 }

@@ -193,7 +193,7 @@ Tensor unpad(const Tensor& x, const Dims& shape, const Dims& before, PadMode mod
 Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode, const Tensor& fill) {
   Dims shape = x.shape();
   for (int axis = 0; axis < shape.size(); ++axis) shape[axis] += before[axis] + after[axis];
-  if (is_unchanged(x, shape)) return x;
+  if (std::ranges::count(before, 0) == before.size() && is_unchanged(x, shape)) return x;
   return emit(Primitive::pad, x.dtype(), shape, {x, fill}, static_cast<int64_t>(mode), {before});
 }
 

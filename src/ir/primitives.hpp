@@ -54,12 +54,13 @@ Tensor cast(const Tensor& x, DType dtype);
 Tensor reduce(Opcode combine, const Tensor& x, uint32_t axes);
 // x is not of a half type or bool.
 Tensor cumulative_sum(const Tensor& x, int axis);
-// [batch..., m, k] times [batch..., k, n], with equal batch shapes and k > 0, in float32, float64 or their complex.
+// [batch..., m, k] times [batch..., k, n], with equal batch shapes and k > 0, in a dtype of 32 bits or more.
 Tensor matmul(const Tensor& a, const Tensor& b);
 // The sum along `axes`, which stay with length 1, of the product of two tensors of one rank that broadcast. A
 // transformed trace records matmul as this, which keeps its form when batched or transposed.
 Tensor contract(Opcode product, const Tensor& a, const Tensor& b, uint32_t axes);
 
+// Outside transforms, wrap may have `after` = -`before`, which rolls an axis.
 // `fill` is rank 0, of x's dtype. x is not empty, unless the result is.
 Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode, const Tensor& fill);
 // The adjoint of padding `shape` in a mode other than constant: each element is the sum of its copies in x, which is

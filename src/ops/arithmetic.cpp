@@ -114,7 +114,7 @@ Tensor square(const Tensor& x, const Tensor& out) {
 Tensor relu(const Tensor& x, const Tensor& out) {
   const auto body = [is_traced = x.defined() && x.is_traced()](DType dtype, const Tensor& x) {
     // The derivative at 0 is 0 by custom, where maximum's would be a half.
-    return is_traced ? where(less_equal(x, 0), 0, x) : compute(Opcode::maximum, dtype, {x, 0});
+    return is_traced ? where(less_equal(x, 0), 0, x) : compute(Opcode::maximum, dtype, {x, ir::constant(0, dtype)});
   };
   return pointwise("relu", kRealNumber, out, body, x);
 }

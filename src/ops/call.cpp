@@ -28,9 +28,9 @@ Tensor fitted_to(const Tensor& result, const Tensor& out) {
   return convert(result, out.dtype());
 }
 
-Dims strides_like(std::span<const Tensor* const> inputs, const Dims& shape) {
+Dims strides_like(std::span<const Tensor* const> inputs, const Dims& shape, bool may_broadcast) {
   for (const Tensor* input : inputs) {
-    if (input->shape() != shape) continue;
+    if (may_broadcast ? input->shape() != shape : input->ndim() != shape.size()) continue;
     if (input->is_contiguous()) break;
     const Dims& strides = input->strides();
     if (!std::ranges::contains(strides, 0)) return dense_strides_like(shape, strides);
@@ -140,7 +140,7 @@ std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
     problem.computation = {trace.graph(), {trace.node_of(result)}};
     problem.transformed = trace.is_transformed();
     const Dims& shape = result.shape();
-    const Dims strides = out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape);
+    const Dims strides = out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape, is_elementwise_);
     problem.outputs = {{result.dtype(), shape, strides}};
   }
   return std::make_shared<Plan>(std::move(problem));

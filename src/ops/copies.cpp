@@ -1,5 +1,6 @@
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
+#include "ir/trace.hpp"
 #include "ops/call.hpp"
 #include "ops/encoded/route.hpp"
 #include "ops/promotion.hpp"
@@ -50,12 +51,20 @@ std::vector<Tensor> in_common_type(std::span<const Tensor> parts) {
   return converted;
 }
 
-Tensor rolled(const Tensor& x, int axis, int64_t shift) {
-  const int64_t length = x.shape()[axis];
-  const int64_t tail = length == 0 ? 0 : (shift % length + length) % length;
-  if (tail == 0) return x;
-  const Tensor parts[] = {narrow(x, axis, length - tail, tail), narrow(x, axis, 0, length - tail)};
-  return concat(parts, axis);
+// `tails` has, for each axis, how many elements come round to the front.
+Tensor rolled(Tensor x, const Dims& tails) {
+  if (x.ndim() > 1 && x.is_dense() && x.is_traced() && !ir::Trace::active().is_transformed()) {
+    Dims after = tails;
+    for (int64_t& width : after) width = -width;
+    return ir::pad(x, tails, after, PadMode::wrap, ir::constant(false, x.dtype()));
+  }
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (tails[axis] == 0) continue;
+    const int64_t cut = x.shape()[axis] - tails[axis];
+    const Tensor parts[] = {narrow(x, axis, cut, tails[axis]), narrow(x, axis, 0, cut)};
+    x = concat(parts, axis);
+  }
+  return x;
 }
 
 }  // namespace
@@ -101,13 +110,18 @@ Tensor roll(const Tensor& x, const Dims& shifts, const Axes& axes) {
     if (shifts.size() != 1 && shifts.size() != list.size()) {
       fail(ErrorKind::invalid_argument, "shift is ", shifts, ", but must be one value, or one for each axis");
     }
-    Tensor result = axes.is_all() ? reshape(x, {x.size()}) : x;
+    const Tensor source = axes.is_all() ? reshape(x, {x.size()}) : x;
+    Dims tails = Dims::filled(source.ndim(), 0);
     for (int i = 0; i < list.size(); ++i) {
-      result = rolled(result, normal_axis(list[i], result.ndim()), shifts[shifts.size() == 1 ? 0 : i]);
+      const int axis = normal_axis(list[i], source.ndim());
+      const int64_t length = source.shape()[axis], shift = shifts[shifts.size() == 1 ? 0 : i];
+      if (x.size() > 0) tails[axis] = (tails[axis] + shift % length + length) % length;
     }
-    return reshape(result, x.shape());
+    return reshape(rolled(source, tails), x.shape());
   };
-  return Call("roll").attr(shifts).attr(axes).if_encoded([&] { return body(x); }).run(body, x);
+  Call call("roll");
+  if (!axes.is_all()) call.like_inputs();
+  return call.attr(shifts).attr(axes).if_encoded([&] { return body(x); }).run(body, x);
 }
 
 }  // namespace suanzi

@@ -139,7 +139,7 @@ Tensor shifted(std::string_view name, const Tensor& x, const Axes& axes, int dir
     for (int64_t axis : list) shifts.push_back(direction * (x.shape()[static_cast<int>(axis)] / 2));
     return roll(x, shifts, list);
   };
-  return Call(name).attr(axes).attr(direction).run(body, x);
+  return Call(name).attr(axes).attr(direction).like_inputs().run(body, x);
 }
 
 Tensor frequencies(std::string_view name, int64_t n, double spacing, bool is_real, DType dtype, Device device) {

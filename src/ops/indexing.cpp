@@ -145,7 +145,7 @@ Tensor take(const Tensor& x, const Tensor& indices, std::optional<int64_t> axis,
 std::vector<Tensor> nonzero(const Tensor& x) {
   return named("nonzero", [&] {
     if (x.ndim() == 0) fail(ErrorKind::dimensions_mismatch, "x has rank 0, but needs one axis at least");
-    return unravel(nonzero_positions(x), x.shape());
+    return nonzero_coordinates(x);
   });
 }
 

@@ -62,14 +62,18 @@ Tensor traced_matmul(const Tensor& a, const Tensor& b) {
   if (k == 1) return traced_multiply(a, b);
 
   check_shape({element_count(batch), m, k, n}, DType::boolean);
-  const Tensor left = ir::broadcast(a, followed_by(batch, {m, k}));
-  const Tensor right = ir::broadcast(b, followed_by(batch, {k, n}));
-  if (has_kind(kInexact, a.dtype())) return ir::matmul(left, right);
+  if (has_kind(kInexact, a.dtype()))
+    return ir::matmul(ir::broadcast(a, followed_by(batch, {m, k})), ir::broadcast(b, followed_by(batch, {k, n})));
 
+  // The low bits of a wider product are those of the narrow one. Bools are counted, in a type that k cannot wrap.
+  const DType dtype = a.dtype();
+  const DType wide = size_of(dtype) >= 4 ? dtype : k <= UINT32_MAX ? DType::uint32 : DType::uint64;
   const Dims lead = batch.size() > kMaxBatchRank ? Dims{element_count(batch)} : batch;
-  const Tensor terms = traced_multiply(ir::reshape(left, followed_by(lead, {m, k, 1})),
-                                       ir::reshape(right, followed_by(lead, {1, k, n})));
-  return ir::reshape(traced_sum(terms, 1U << (lead.size() + 1)), shape);
+  const auto matrices = [&](const Tensor& x, int64_t rows, int64_t columns) {
+    return ir::reshape(ir::broadcast(ir::cast(x, wide), followed_by(batch, {rows, columns})),
+                       followed_by(lead, {rows, columns}));
+  };
+  return ir::cast(ir::reshape(ir::matmul(matrices(a, m, k), matrices(b, k, n)), shape), dtype);
 }
 
 Tensor matmul(const Tensor& a, const Tensor& b, const Tensor& out) {

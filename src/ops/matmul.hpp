@@ -8,7 +8,7 @@
 
 namespace suanzi {
 
-// Products keep this many batch axes apart. Integers need the other three.
+// Products keep this many batch axes apart. A GPU needs the other three for integers.
 inline constexpr int kMaxBatchRank = kMaxRank - 3;
 
 inline Dims batch_of(const Dims& shape) { return shape.range(0, std::max(shape.size() - 2, 0)); }

@@ -99,7 +99,7 @@ bool squares_were_in_range(const Tensor& norms, int64_t terms) {
 
 // The 2-norm in one pass with no scaling, where its values can be read to see that none was needed. Otherwise nothing.
 Tensor unscaled_norm(const Tensor& x, const Axes& axes, bool keepdims) {
-  const DType dtype = real_type(x.dtype());
+  const DType dtype = compute_type(real_type(x.dtype()));
   if (ir::is_tracing() || !x.device().is_cpu() || x.is_weak() || !x.is_dense() || x.size() == 0 ||
       x.ndim() == kMaxRank || (dtype != DType::float32 && dtype != DType::float64)) {
     return {};
@@ -107,13 +107,14 @@ Tensor unscaled_norm(const Tensor& x, const Axes& axes, bool keepdims) {
   const auto body = [&](const Tensor& numbers) {
     const uint32_t mask = axis_mask(axes, x.ndim()), parts = is_complex(x) ? 1U << x.ndim() : 0;
     // The two parts are added along with the last axis, which they continue, or else at the end.
-    Tensor total = sum_of_squares(numbers, mask | (parts & mask << 1), x.is_contiguous());
+    Tensor total = sum_of_squares(ir::cast(numbers, dtype), mask | (parts & mask << 1), x.is_contiguous() && !is_half(x.dtype()));
     if (is_complex(x)) total = squeeze(traced_sum(total, parts), -1);
     return sqrt(keepdims ? total : squeeze(total, axes));
   };
   Tensor norms = Call("norm").attr(x.dtype()).attr(axes).attr(keepdims).run(body, is_complex(x) ? as_real(x) : x);
   const auto in_range = dtype == DType::float32 ? squares_were_in_range<float> : squares_were_in_range<double>;
-  return in_range(norms, 2 * (x.size() / norms.size())) ? norms : Tensor();
+  if (!in_range(norms, 2 * (x.size() / norms.size()))) return {};
+  return is_half(x.dtype()) ? astype(norms, x.dtype()) : norms;
 }
 
 }  // namespace

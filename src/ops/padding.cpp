@@ -63,7 +63,7 @@ Tensor pad_spatial(std::string_view name, int count, PadMode mode, const Tensor&
     }
     return padded(x, before, after, mode, false);
   };
-  return Call(name).attr(padding).into(out).run(body, x);
+  return Call(name).attr(padding).like_inputs().into(out).run(body, x);
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ Tensor pad(const Tensor& x, const Dims& before, const Dims& after, PadMode mode,
   const auto body = [&](const Tensor& x, const Tensor& value) {
     return padded(x, before, after, mode, mode == PadMode::constant ? value : Tensor(false));
   };
-  return Call("pad").attr(before).attr(after).attr(mode).into(out).run(body, x, value);
+  return Call("pad").attr(before).attr(after).attr(mode).like_inputs().into(out).run(body, x, value);
 }
 
 #define SUANZI_SPATIAL_PAD(name, count, mode)                            \

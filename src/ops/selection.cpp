@@ -138,15 +138,14 @@ class Selector {
     if (mask.shape() != covered) {
       fail(ErrorKind::out_of_range, "a mask has shape ", mask.shape(), ", but the axes that it covers have ", covered);
     }
-    const Tensor positions = nonzero_positions(mask);
     if (mask.ndim() == 0 ||
         (x_.is_dense() && reshaped_strides(covered, x_.strides().range(axis_, end), {mask.size()}))) {
-      add_index(positions, shape_.size());
+      add_index(nonzero_positions(mask), shape_.size());
       shape_.push_back(mask.size());
       axis_ = end;
       return;
     }
-    for (const Tensor& coordinate : unravel(positions, covered)) {
+    for (const Tensor& coordinate : nonzero_coordinates(mask)) {
       add_index(coordinate, shape_.size());
       keep(1);
     }
@@ -168,29 +167,50 @@ class Selector {
   bool separated_ = false;
 };
 
+// x or its truth values, and how many are true. For a small x, a call costs more than reading it twice.
+std::pair<Tensor, int64_t> counted(const Tensor& x) {
+  const Tensor mask = x.dtype() == DType::boolean || (x.is_dense() && x.size() < 2048) ? x : astype(x, DType::boolean);
+  const auto body = [](const Tensor& mask) {
+    return sum(ir::cast(mask, DType::boolean), {}, false, mask.size() <= UINT32_MAX ? DType::uint32 : DType::int64);
+  };
+  return {mask, Call("nonzero").run(body, mask).item().as<int64_t>()};
+}
+
 }  // namespace
 
 Selection select(const Tensor& x, const std::vector<Index>& indices) {
   if (indices.size() == 1 && std::holds_alternative<Ellipsis>(indices[0]) && !x.is_weak()) return {x};
+  const Tensor* only = indices.size() == 1 && x.ndim() > 0 ? std::get_if<Tensor>(indices.data()) : nullptr;
+  if (only != nullptr && kind_of(only->dtype()) == Kind::integer && only->device() == x.device()) {
+    Selection selection{x};
+    selection.indices.reserve(2);  // A gather appends the view.
+    selection.indices.push_back(*only);
+    return selection;
+  }
   Selector selector(x, spare_axes(x, indices));
   for (const Index& index : indices) std::visit(selector, index);
   return selector.finish();
 }
 
 Tensor nonzero_positions(const Tensor& x) {
-  const Tensor mask = x.dtype() == DType::boolean ? x : astype(x, DType::boolean);
-  const DType counter = mask.size() <= UINT32_MAX ? DType::uint32 : DType::int64;
-  const auto count = sum(mask, {}, false, counter).item().as<int64_t>();
-  return Call("nonzero").attr(count).run([&](const Tensor& mask) { return ir::nonzero(mask, count); }, mask);
+  const auto [mask, count] = counted(x);
+  const auto body = [&](const Tensor& mask) { return ir::nonzero(ir::cast(mask, DType::boolean), count); };
+  return Call("nonzero").attr(count).run(body, mask);
 }
 
-std::vector<Tensor> unravel(const Tensor& positions, const Dims& shape) {
-  std::vector<Tensor> coordinates(shape.size(), positions);
-  for (int axis = shape.size() - 1; axis > 0; --axis) {
-    coordinates[axis - 1] = floor_divide(coordinates[axis], shape[axis]);
-    coordinates[axis] = scale(coordinates[axis - 1], -shape[axis], coordinates[axis]);
-  }
-  return coordinates;
+std::vector<Tensor> nonzero_coordinates(const Tensor& x) {
+  if (x.ndim() == 1) return {nonzero_positions(x)};
+  const auto [mask, count] = counted(x);
+  const auto body = [&](const Tensor& mask) {
+    const Dims& shape = mask.shape();
+    std::vector<Tensor> rows(shape.size(), ir::reshape(ir::nonzero(ir::cast(mask, DType::boolean), count), {1, count}));
+    for (int axis = shape.size() - 1; axis > 0; --axis) {
+      rows[axis - 1] = floor_divide(rows[axis], shape[axis]);
+      rows[axis] = scale(rows[axis - 1], -shape[axis], rows[axis]);
+    }
+    return ir::concat(rows, 0);
+  };
+  return unstack(Call("nonzero").attr(count).run(body, mask));
 }
 
 }  // namespace suanzi

@@ -17,7 +17,7 @@ Selection select(const Tensor& x, const std::vector<Index>& indices);
 
 // The row-major positions of x's non-zero elements.
 Tensor nonzero_positions(const Tensor& x);
-// For each axis of `shape`, the coordinates of row-major positions.
-std::vector<Tensor> unravel(const Tensor& positions, const Dims& shape);
+// For each axis of x, which has one at least, their coordinates.
+std::vector<Tensor> nonzero_coordinates(const Tensor& x);
 
 }  // namespace suanzi

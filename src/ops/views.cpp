@@ -207,6 +207,13 @@ std::vector<Tensor> unstack(const Tensor& x, int64_t axis) {
     shape.erase(normal);
     std::vector<Tensor> parts;
     parts.reserve(x.shape()[normal]);
+    if (x.is_dense() && !ir::has_traced_views(x)) {
+      Layout layout{x.dtype(), shape, x.strides()};
+      layout.strides.erase(normal);
+      const int64_t pitch = x.strides()[normal] * size_of(x.dtype());
+      for (int64_t i = 0; i < x.shape()[normal]; ++i) parts.push_back(view_of(x, layout, i * pitch));
+      return parts;
+    }
     for (int64_t i = 0; i < x.shape()[normal]; ++i) parts.push_back(ir::reshape(narrow(x, normal, i, 1), shape));
     return parts;
   });

@@ -74,7 +74,7 @@ struct ScanKernel {
   Access out;
 };
 
-// Neighbouring axes without padding are merged where strides allow.
+// Neighbouring axes without padding are merged where strides allow. In wrap mode an axis may end early.
 struct PadKernel {
   Dims in_shape;
   Dims out_shape;

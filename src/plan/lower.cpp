@@ -28,18 +28,21 @@ MapKernel lower_map(Program program, const Access& out) {
   return kernel;
 }
 
-ReduceKernel lower_reduce(const ir::Node& node, Program program, const Access& out) {
-  ReduceKernel kernel{std::move(program), out, 0, static_cast<Opcode>(node.code)};
+ReduceKernel lower_reduce(Opcode combine, Program program, const Dims& out_shape, const Access& out) {
+  ReduceKernel kernel{std::move(program), out, 0, combine};
   IndexSpace space = space_of(kernel.program, kernel.out);
   Dims load_strides = Dims::filled(space.shape.size(), 0);
   for (int axis = 0; axis < space.shape.size(); ++axis) {
-    space.tags[axis] = node.shape[axis] != space.shape[axis] ? 1 : 0;
+    space.tags[axis] = out_shape[axis] != space.shape[axis] ? 1 : 0;
     if (space.tags[axis] != 0) kernel.out.strides[axis] = 0;
     for (const Access& load : kernel.program.loads) {
       load_strides[axis] += std::min(std::abs(load.strides[axis]), int64_t{1} << 52);
     }
     // An axis that no load moves along rereads the same memory, which is best done last.
-    if (load_strides[axis] == 0) load_strides[axis] = INT64_MAX;
+    if (load_strides[axis] != 0) continue;
+    load_strides[axis] = INT64_MAX;
+    // Further repeats change no extreme.
+    if (space.tags[axis] != 0 && (combine == Opcode::maximum || combine == Opcode::minimum)) space.shape[axis] = 2;
   }
   space.sort_by(load_strides);
   if (!kernel.program.loads.empty()) space.go_forwards_in(kernel.program.loads[0]);
@@ -65,7 +68,7 @@ PadKernel lower_pad(const ir::Node& node, const Dims& in_shape, const Access& in
   PadKernel kernel{{}, {}, {}, static_cast<PadMode>(node.code), in, out, fill};
   IndexSpace space{node.shape, {&kernel.in, &kernel.out}};
   for (int axis = 0; axis < in_shape.size(); ++axis) {
-    if (in_shape[axis] != node.shape[axis]) space.tags[axis] = axis + 1;
+    if (in_shape[axis] != node.shape[axis] || node.attributes[axis] != 0) space.tags[axis] = axis + 1;
   }
   space.sort_by(out.strides);
   space.merge();
@@ -101,6 +104,22 @@ MatmulKernel lower_matmul(const ir::Node& node, int64_t k, const Access& a, cons
     access->strides.push_back(original->strides.back());
   }
   return kernel;
+}
+
+ReduceKernel as_reduction(const MatmulKernel& kernel) {
+  const int rank = kernel.batch.size();
+  Dims shape = kernel.batch;
+  for (int64_t length : {kernel.m, kernel.k, kernel.n}) shape.push_back(length);
+  Dims out_shape = shape;
+  out_shape[rank + 1] = 1;
+  Access a = kernel.a, b = kernel.b, out = kernel.out;
+  a.strides.push_back(0);
+  b.strides.insert(rank, 0);
+  out.strides.insert(rank + 1, 0);
+  using enum Instruction::Kind;
+  const DType dtype = out.dtype;
+  Program program{shape, {a, b}, {{load, dtype, 0}, {load, dtype, 1}, {elementwise, dtype, 0, Opcode::multiply, {0, 1}}}};
+  return lower_reduce(Opcode::add, std::move(program), out_shape, out);
 }
 
 NonzeroKernel lower_nonzero(const ir::Node& node, const Dims& shape, const Access& mask, const Access& out) {

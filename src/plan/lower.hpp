@@ -10,12 +10,14 @@
 namespace suanzi {
 
 MapKernel lower_map(Program program, const Access& out);
-ReduceKernel lower_reduce(const ir::Node& node, Program program, const Access& out);
+ReduceKernel lower_reduce(Opcode combine, Program program, const Dims& out_shape, const Access& out);
 ScanKernel lower_scan(const ir::Node& node, const Access& in, const Access& out);
 PadKernel lower_pad(const ir::Node& node, const Dims& in_shape, const Access& in, const std::variant<int, Access>& fill,
                     const Access& out);
 UnpadKernel lower_unpad(const ir::Node& node, const Dims& in_shape, const Access& in, const Access& out);
 MatmulKernel lower_matmul(const ir::Node& node, int64_t k, const Access& a, const Access& b, const Access& out);
+// The same as a sum of products, for a back end with no matrix products of that dtype.
+ReduceKernel as_reduction(const MatmulKernel& kernel);
 NonzeroKernel lower_nonzero(const ir::Node& node, const Dims& shape, const Access& mask, const Access& out);
 
 BlockKernel lower_blocks(const Region& region, const std::vector<Access>& inputs, const std::vector<Access>& outputs);

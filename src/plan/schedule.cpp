@@ -168,7 +168,7 @@ class Scheduler {
     const Dims& first_shape = graph_[operands[0]].shape;
     switch (node.primitive) {
       case Primitive::reduce:
-        return emit(lower_reduce(node, program_for(operands[0]), out));
+        return emit_reduce(node, out);
       case Primitive::cumulative_sum:
         return emit(lower_scan(node, memory_of(operands[0]), out));
       case Primitive::matmul:
@@ -197,6 +197,22 @@ class Scheduler {
       default:
         fail(ErrorKind::internal, "a graph was planned before it was simplified");
     }
+  }
+
+  // Results that would repeat, as no load moves along their axis, are computed once and then copied.
+  void emit_reduce(const Node& node, const Access& out) {
+    Program program = program_for(node.operands[0]);
+    Dims distinct = node.shape;
+    for (int axis = 0; axis < distinct.size(); ++axis) {
+      const auto moves = [&](const Access& load) { return load.strides[axis] != 0; };
+      if (distinct[axis] > 1 && std::ranges::none_of(program.loads, moves)) distinct[axis] = program.shape[axis] = 1;
+    }
+    const bool repeats = distinct != node.shape;
+    Access results = repeats ? temporary(node.dtype, distinct) : out;
+    emit(lower_reduce(static_cast<Opcode>(node.code), std::move(program), distinct, results));
+    if (!repeats) return;
+    results.strides = broadcast_strides(distinct, results.strides, node.shape);
+    emit_map(copy_program(node.shape, results), out);
   }
 
   // In the body of a region, a third operand is a sum to add the product to.

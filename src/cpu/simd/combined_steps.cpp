@@ -79,6 +79,25 @@ struct HalfSign {
   }
 };
 
+// maximum or minimum, on the bits: their signed magnitudes are in the numbers' order.
+template <Opcode kOpcode, DType kHalf>
+struct HalfExtreme {
+  static constexpr bool kHasParameters = false;
+
+  template <class V>
+  static SUANZI_FORMULA V apply(V a, V b) {
+    using Signed = Like<int16_t, V>;
+    const Signed infinite(kHalf == DType::float16 ? 0x7c00 : 0x7f80);
+    const auto size = [](V x) HWY_ATTR { return reinterpret<int16_t>(x & V(0x7fff)); };
+    const auto rank = [&](V x) HWY_ATTR {
+      const Signed sign = reinterpret<int16_t>(x) >> 15;
+      return (size(x) ^ sign) - sign;
+    };
+    const auto wins = kOpcode == Opcode::maximum ? rank(b) > rank(a) : rank(a) > rank(b);
+    return select(size(b) > infinite || (wins && !(size(a) > infinite)), b, a);
+  }
+};
+
 template <DType kHalf, DType kRest>
 Step half_step_with(Opcode opcode) {
   using enum Opcode;
@@ -86,8 +105,14 @@ Step half_step_with(Opcode opcode) {
   if (opcode == subtract) return kHalfStep<subtract, kHalf, kRest>;
   if (opcode == multiply) return kHalfStep<multiply, kHalf, kRest>;
   if (opcode == divide) return kHalfStep<divide, kHalf, kRest>;
-  if (opcode == maximum) return kHalfStep<maximum, kHalf, kRest>;
-  if (opcode == minimum) return kHalfStep<minimum, kHalf, kRest>;
+  if constexpr (kRest == kHalf) {
+    constexpr size_t kLanes = block_lanes(DType::uint16, 2);
+    if (opcode == maximum) return &Loop<HalfExtreme<maximum, kHalf>, kLanes, kHalf, kHalf, kHalf>::step;
+    if (opcode == minimum) return &Loop<HalfExtreme<minimum, kHalf>, kLanes, kHalf, kHalf, kHalf>::step;
+  } else {
+    if (opcode == maximum) return kHalfStep<maximum, kHalf, kRest>;
+    if (opcode == minimum) return kHalfStep<minimum, kHalf, kRest>;
+  }
   if (opcode == clip) return kHalfStep<clip, kHalf, kRest, kRest>;
   return opcode == multiply_add ? kHalfStep<multiply_add, kHalf, kRest, kRest> : nullptr;
 }
@@ -128,6 +153,36 @@ Step choice_among(Opcode comparison, DType dtype) {
   };
   (offer.template operator()<kDTypes>(), ...);
   return found;
+}
+
+template <Opcode kOpcode, bool kHalves>
+struct Logical {
+  static constexpr bool kHasParameters = false;
+
+  template <class V>
+  static SUANZI_FORMULA auto is_true(V x) {
+    if constexpr (kHalves) {
+      return to_bool(x << 1);
+    } else {
+      return to_bool(x);
+    }
+  }
+
+  template <class V>
+  static SUANZI_FORMULA auto apply(V a, V b) {
+    const auto both = is_true(a) && is_true(b), either = is_true(a) || is_true(b);
+    return kOpcode == Opcode::minimum ? both : kOpcode == Opcode::maximum ? either : either && !both;
+  }
+};
+
+template <DType kDType>
+Step logical_of(Opcode opcode) {
+  const auto step = []<Opcode kOpcode>() -> Step {
+    return &Loop<Logical<kOpcode, is_half(kDType)>, block_lanes(kDType, 2), DType::boolean, kDType, kDType>::step;
+  };
+  if (opcode == Opcode::minimum) return step.template operator()<Opcode::minimum>();
+  if (opcode == Opcode::maximum) return step.template operator()<Opcode::maximum>();
+  return step.template operator()<Opcode::not_equal>();
 }
 
 template <int kDegree>
@@ -182,6 +237,20 @@ Step find_choice_step([[maybe_unused]] Opcode comparison, [[maybe_unused]] DType
 #endif
 }
 
+Step find_logical_step([[maybe_unused]] Opcode opcode, DType operands) {
+  if (size_of(operands) == 1) return elementwise_step(opcode, DType::boolean);
+#if HWY_NATIVE_FMA
+  using enum DType;
+  if (is_half(operands)) return formula::logical_of<float16>(opcode);
+  if (operands == float32) return formula::logical_of<float32>(opcode);
+  if (operands == float64) return formula::logical_of<float64>(opcode);
+  if (size_of(operands) == 2) return formula::logical_of<uint16>(opcode);
+  if (size_of(operands) == 4) return formula::logical_of<uint32>(opcode);
+  if (kind_of(operands) == Kind::integer) return formula::logical_of<uint64>(opcode);
+#endif
+  return nullptr;
+}
+
 Step find_affine_power_step([[maybe_unused]] int degree, [[maybe_unused]] DType dtype) {
 #if HWY_NATIVE_FMA
   if (dtype == DType::float32) return formula::affine_power_of<DType::float32>(degree);
@@ -213,6 +282,9 @@ Step half_step(Opcode opcode, DType half, bool has_parameters) {
 
 HWY_EXPORT(find_choice_step);
 Step choice_step(Opcode comparison, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_choice_step)(comparison, dtype); }
+
+HWY_EXPORT(find_logical_step);
+Step logical_step(Opcode opcode, DType operands) { return HWY_DYNAMIC_DISPATCH(find_logical_step)(opcode, operands); }
 
 HWY_EXPORT(find_affine_power_step);
 Step affine_power_step(int degree, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_affine_power_step)(degree, dtype); }

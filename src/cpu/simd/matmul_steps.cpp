@@ -51,6 +51,7 @@ constexpr MatmulSteps kSteps = {Elements<T, kParts>::kBytes,        Elements<T, 
 }  // namespace
 
 const MatmulSteps* find_matmul_steps(DType dtype) {
+  if (kind_of(dtype) == Kind::integer) return size_of(dtype) == 4 ? &kSteps<uint32_t, 1> : &kSteps<uint64_t, 1>;
   if (kind_of(dtype) == Kind::complex) return dtype == DType::complex64 ? &kSteps<float, 2> : &kSteps<double, 2>;
   return dtype == DType::float32 ? &kSteps<float, 1> : &kSteps<double, 1>;
 }

@@ -61,7 +61,7 @@ struct MatmulSteps {
   void (*copy)(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, bool pad);
 };
 
-// For float32, float64 and their complex dtypes, on the best target that this processor runs.
+// For dtypes of 32 bits or more, on the best target that this processor runs.
 const MatmulSteps& matmul_steps(DType dtype);
 
 }  // namespace suanzi::cpu

@@ -36,6 +36,7 @@ struct ByColumns {
     V sums[kRows * kParts][kVectors];
     clear(sums);
     int64_t left = product.k;
+#pragma GCC unroll 2
     do {
       V row[kVectors];
       SUANZI_UNROLLED(int j = 0; j < kVectors; ++j) row[j] = E::load(b + j * sizeof(V));
@@ -68,11 +69,23 @@ struct ByColumns {
     return kTiles[(vectors - 1) * kMostRows + rows - 1];
   }
 
+  static HWY_INLINE void prefetch_run(const std::byte* from, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at, 0, 2);
+  }
+
   static void multiply(const Product& product, Panels panels) {
     const int64_t height = rows_for(panels.vectors), width = panels.vectors * E::kLanes;
+    // A tall a is not in the core's caches. Each tile then asks for a row of the next strip, and for its own part of c.
+    const int64_t row_bytes = product.k * E::kBytes;
+    const bool prefetches = product.a.column == E::kBytes && row_bytes >= 512 && product.m * row_bytes > 256 << 10;
     for (int64_t i = 0; i < product.m; i += height) {
       std::byte* b = product.b.data;
-      for (int64_t j = 0; j < product.n; j += width, b += panels.stride) {
+      for (int64_t j = 0, next = i + height; j < product.n; j += width, b += panels.stride, ++next) {
+        if (prefetches && i + 2 * height <= product.m) {
+          if (next < i + 2 * height) prefetch_run(product.a.from(next, 0).data, row_bytes);
+          for (int64_t row = i; row < i + height; ++row)
+            prefetch_run(product.c.from(row, j).data, width * E::kBytes + 63);
+        }
         const int64_t columns = std::min(product.n - j, width), whole = (columns - 1) / E::kLanes;
         tile_for(std::min(product.m - i, height), whole + 1,
                  std::make_integer_sequence<int, kMostRows * kMostVectors>())(product, product.a.from(i, 0).data, b,
@@ -133,7 +146,7 @@ struct ByDots {
         const int column = j / kParts, part = j % kParts;
         V sum = sums[0][i][column][part];
         SUANZI_UNROLLED(int chain = 1; chain < kChains; ++chain) sum = hn::Add(sum, sums[chain][i][column][part]);
-        if (kParts == 2 && part == 0) sum = hn::OddEven(hn::Neg(sum), sum);
+        if constexpr (kParts == 2) sum = part == 0 ? hn::OddEven(hn::Neg(sum), sum) : sum;
         T& to = E::numbers(c.from(i, column).data)[part];
         to = hn::ReduceSum(E::kTag, sum) + (accumulate ? to : 0);
       }

@@ -13,8 +13,35 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// kLanes columns of T.
-template <class T, size_t kLanes>
+// More columns that lie apart would be more streams than the L1 cache has ways for.
+constexpr int64_t kMostApart = 4;
+
+// Elements of kParts numbers each, `pitch` bytes apart.
+template <size_t kParts, class D>
+HWY_INLINE hn::Vec<D> load_apart(D d, const std::byte* from, int64_t pitch) {
+  constexpr int64_t kHalf = hn::MaxLanes(D()) / kParts / 2;
+  if constexpr (kHalf == 0) {
+    return hn::LoadU(d, reinterpret_cast<const hn::TFromD<D>*>(from));
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_apart<kParts>(half, from + kHalf * pitch, pitch), load_apart<kParts>(half, from, pitch));
+  }
+}
+
+template <size_t kParts, class D>
+HWY_INLINE void store_apart(hn::Vec<D> numbers, D d, std::byte* to, int64_t pitch) {
+  constexpr int64_t kHalf = hn::MaxLanes(D()) / kParts / 2;
+  if constexpr (kHalf == 0) {
+    hn::StoreU(numbers, d, reinterpret_cast<hn::TFromD<D>*>(to));
+  } else {
+    const hn::Half<D> half;
+    store_apart<kParts>(hn::LowerHalf(half, numbers), half, to, pitch);
+    store_apart<kParts>(hn::UpperHalf(half, numbers), half, to + kHalf * pitch, pitch);
+  }
+}
+
+// As many columns as fill kLanes lanes of T. A complex number's parts are summed apart.
+template <class T, size_t kParts, size_t kLanes>
 struct Columns {
   using Total = hwy::If<hwy::IsFloat<T>(), double, T>;
   using Wide = hn::FixedTag<Total, kLanes>;
@@ -38,39 +65,54 @@ struct Columns {
     }
   }
 
+  template <bool kDense>
+  HWY_INLINE void walk(std::byte* out, Pitch out_pitch, const std::byte* in, Pitch in_pitch, int64_t rows) {
+    constexpr size_t kRun = kDense ? kLanes : kParts;
+#pragma GCC unroll 2
+    for (; rows != 0; --rows, in += in_pitch.row, out += out_pitch.row) {
+      store_apart<kRun>(add(load_apart<kRun>(Narrow(), in, in_pitch.column)), Narrow(), out, out_pitch.column);
+    }
+  }
+
   // Covers the columns from `first` on, in ever narrower vectors.
-  static void sum(std::byte* out, int64_t out_pitch, const std::byte* in, int64_t in_pitch, int64_t rows, int64_t first,
+  static void sum(std::byte* out, Pitch out_pitch, const std::byte* in, Pitch in_pitch, int64_t rows, int64_t first,
                   int64_t columns, RunningTotals& carried, bool continues) {
-    for (; first + int64_t{kLanes} <= columns; first += kLanes) {
-      Total *totals = reinterpret_cast<Total*>(carried.totals) + first,
-            *errors = reinterpret_cast<Total*>(carried.errors) + first;
+    constexpr int64_t kColumns = kLanes / kParts, kSize = kParts * sizeof(T);
+    const bool is_dense = kColumns == 1 || (in_pitch.column == kSize && out_pitch.column == kSize);
+    for (; first + kColumns <= columns && (is_dense || kColumns <= kMostApart); first += kColumns) {
+      Total *totals = reinterpret_cast<Total*>(carried.totals) + first * kParts,
+            *errors = reinterpret_cast<Total*>(carried.errors) + first * kParts;
       const auto nothing = hn::Set(Wide(), static_cast<Total>(-Total{0}));
       Columns sums{continues ? hn::LoadU(Wide(), totals) : nothing, continues ? hn::LoadU(Wide(), errors) : nothing};
-#pragma GCC unroll 4
-      for (int64_t row = 0; row < rows; ++row) {
-        const T* terms = reinterpret_cast<const T*>(in + row * in_pitch) + first;
-        hn::StoreU(sums.add(hn::LoadU(Narrow(), terms)), Narrow(), reinterpret_cast<T*>(out + row * out_pitch) + first);
+      std::byte* to = out + first * out_pitch.column;
+      const std::byte* from = in + first * in_pitch.column;
+      if (is_dense) {
+        sums.template walk<true>(to, out_pitch, from, in_pitch, rows);
+      } else if constexpr (kColumns <= kMostApart) {
+        sums.template walk<false>(to, out_pitch, from, in_pitch, rows);
       }
       hn::StoreU(sums.total, Wide(), totals);
       hn::StoreU(sums.error, Wide(), errors);
     }
-    if constexpr (kLanes > 1) {
+    if constexpr (kColumns > 1) {
       if (first == columns) return;
-      Columns<T, kLanes / 2>::sum(out, out_pitch, in, in_pitch, rows, first, columns, carried, continues);
+      Columns<T, kParts, kLanes / 2>::sum(out, out_pitch, in, in_pitch, rows, first, columns, carried, continues);
     }
   }
 };
 
-template <class T>
-void running_sums(std::byte* out, int64_t out_pitch, const std::byte* in, int64_t in_pitch, int64_t rows,
-                  int64_t columns, RunningTotals& carried, bool continues) {
-  Columns<T, HWY_MAX_BYTES / (hwy::IsFloat<T>() ? 8 : sizeof(T))>::sum(out, out_pitch, in, in_pitch, rows, 0, columns,
-                                                                       carried, continues);
+template <class T, size_t kParts = 1>
+void running_sums(std::byte* out, Pitch out_pitch, const std::byte* in, Pitch in_pitch, int64_t rows, int64_t columns,
+                  RunningTotals& carried, bool continues) {
+  constexpr size_t kLanes = HWY_MAX_BYTES / (hwy::IsFloat<T>() ? 8 : sizeof(T));
+  Columns<T, kParts, kLanes>::sum(out, out_pitch, in, in_pitch, rows, 0, columns, carried, continues);
 }
 
 RunningSums target_running_sums(DType dtype) {
   if (dtype == DType::float32) return running_sums<float>;
   if (dtype == DType::float64) return running_sums<double>;
+  if (dtype == DType::complex64) return running_sums<float, 2>;
+  if (dtype == DType::complex128) return running_sums<double, 2>;
   if (size_of(dtype) <= 2) return size_of(dtype) == 1 ? running_sums<uint8_t> : running_sums<uint16_t>;
   return size_of(dtype) == 4 ? running_sums<uint32_t> : running_sums<uint64_t>;
 }

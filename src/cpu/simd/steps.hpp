@@ -29,6 +29,8 @@ Step cast_step(DType from, DType to);
 Step half_step(Opcode opcode, DType half, bool has_parameters);
 // Its third operand where `less` or `less_equal` holds of the first two, and otherwise its fourth.
 Step choice_step(Opcode comparison, DType dtype);
+// Casts both operands to bool, and applies minimum, maximum or not_equal.
+Step logical_step(Opcode opcode, DType operands);
 // The square or the cube of multiply_add.
 Step affine_power_step(int degree, DType dtype);
 // Casts its first operand to float32, and dequantises that.
