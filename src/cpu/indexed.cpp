@@ -79,16 +79,18 @@ void move_elements(std::byte* table, const int64_t* offsets, std::byte* values, 
   }
 }
 
-// The same for dense rows of kPiece to twice as many bytes, in two pieces that may overlap.
+// The same for dense rows of kPiece to twice as many bytes, in two pieces that may overlap. Where the rows
+// are evenly spaced, `ahead` is the distance to those of the next call.
 using RowTransfer = void (*)(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count,
-                             int64_t bytes);
+                             int64_t bytes, int64_t ahead);
 
 template <int kPiece, bool kGathers>
 void move_rows(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count,
-               int64_t bytes) {
+               int64_t bytes, int64_t ahead) {
   for (int64_t i = 0; i < count; ++i) {
-    prefetch(table, offsets[std::min(i + kLead / 2, count - 1)]);
+    prefetch(table, ahead != 0 ? offsets[i] + ahead : offsets[std::min(i + kLead / 2, count - 1)]);
     std::byte *entry = table + offsets[i], *value = values + i * pitch;
+    prefetch(value, count * pitch);
     std::byte *to = kGathers ? value : entry, *from = kGathers ? entry : value;
     std::memcpy(to, from, kPiece);
     std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
@@ -225,7 +227,7 @@ class Indexed final : public Executable {
       return;
     }
     find_offsets(offsets, frame, walk, 0, true, rows);
-    if (row_transfer_ != nullptr) return row_transfer_(table, offsets, values, pitch.row, rows, columns * size_);
+    if (row_transfer_ != nullptr) return row_transfer_(table, offsets, values, pitch.row, rows, columns * size_, rows * table_pitch.row);
     if (kernel_.shape.back() <= 8) {
       for (int64_t column = 0; column < columns; ++column) {
         transfer_(table + column * table_pitch.column, offsets, values + column * pitch.column, pitch.row, rows);

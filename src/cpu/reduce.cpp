@@ -12,7 +12,7 @@ namespace suanzi::cpu {
 namespace {
 
 // One tile gives this many bytes of results at most.
-constexpr int64_t kResultBytes = 4096;
+constexpr int64_t kResultBytes = 8192;
 
 // Combines rows of partial results in a tree with four branches at each node.
 class Cascade {
@@ -99,7 +99,7 @@ Tiling choose_tiling(const ReduceKernel& kernel) {
     rows = is_packed && columns == length && columns * size < 64 ? capacity / columns
                                                                  : std::min(capacity / columns, kFoldedRows);
     // More rows at once are more streams than the processor follows.
-    if (in_place && columns * size >= 512) rows = 16;
+    if (in_place && columns * size >= 512) rows = 8;
   }
   tiling.full = {std::min(rows, tiling.total_rows()), columns};
   return tiling;

@@ -97,6 +97,10 @@ struct Moves {
     for (int64_t i = 0; i < count; i += kLanes) {
       const int width = std::min<int64_t>(count - i, kLanes);
       const Sequences block = vectors.from(i / kLanes);
+      // Short lines end before the processor's own prefetcher has started on them.
+      if (lines.next <= 512) {
+        for (int64_t at = 0; at < kLanes * lines.next; at += 64) prefetch(lines.from(i, 0).data + at);
+      }
       int64_t j = 0;
       for (; width == kLanes && j + kLanes <= length; j += kLanes) {
         transpose_square<kRun>(lines.from(i, j), block.from(0, j).data, kLanes, kLanes);

@@ -85,8 +85,10 @@ class Kernels {
 
   static HWY_INLINE V sum_of(const T* products, int64_t count) {
     V sum = load(products, count);
-    for (int64_t i = kLanes; i < count; i += kLanes) sum = hn::Add(sum, load(products + i, count - i));
-    return sum;
+    if (count <= kLanes) return sum;
+    int64_t i = kLanes;
+    for (; i + kLanes < count; i += kLanes) sum = hn::Add(sum, hn::LoadU(kTag, products + i));
+    return hn::Add(sum, load(products + i, count - i));
   }
 
   // Each row's sum spread over kLanes / kRows neighbouring lanes. Folding rows in pairs shares the shuffles.
