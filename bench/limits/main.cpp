@@ -11,6 +11,8 @@
 int main(int count, char** arguments) {
   const std::map<std::string, double (*)(double, int64_t)> requests{
       {"copy", bench::copy_limit}, {"read", bench::read_limit}, {"flops", bench::flops_limit}};
+  // New threads may share a core at first.
+  bench::read_limit(0.1, 1 << 22);
   for (int i = 2; i < count; ++i) {
     const std::string text = arguments[i];
     const size_t colon = text.find(':');

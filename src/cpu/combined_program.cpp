@@ -61,6 +61,7 @@ class Matcher {
         uses_[cast.operands[0]] > 1) {
       return std::nullopt;
     }
+    if (formula.opcode == Opcode::where) return half_threshold(formula, cast.dtype);
     const int count = operand_count(formula);
     const bool has_parameters =
         count > 1 && std::all_of(formula.operands.begin() + 1, formula.operands.begin() + count,
@@ -72,6 +73,24 @@ class Matcher {
     }
     formula.dtype = cast.dtype;
     return Combination{formula, half_step(formula.opcode, cast.dtype, has_parameters)};
+  }
+
+  bool is_parameter(int value) const {
+    const Instruction& source = code_[code_[value].kind == InstructionKind::cast ? code_[value].operands[0] : value];
+    return source.kind == InstructionKind::parameter;
+  }
+
+  // where(x <= limit, value, x)
+  std::optional<Combination> half_threshold(Instruction choice, DType half) const {
+    const auto [condition, value, x, unused] = choice.operands;
+    const int limit = code_[condition].operands[1];
+    if (!is(condition, Opcode::less_equal) || code_[condition].operands[0] != x || !is_parameter(limit) ||
+        !is_parameter(value) || code_[x].kind != InstructionKind::cast || code_[code_[x].operands[0]].dtype != half) {
+      return std::nullopt;
+    }
+    choice.operands = {code_[x].operands[0], limit, value};
+    choice.dtype = half;
+    return Combination{choice, half_step(Opcode::where, half, true)};
   }
 
   std::optional<Combination> on_codes(Instruction formula) const {

@@ -15,15 +15,15 @@ constexpr int64_t kLongRow = 256;
 // Trailing axes with fewer elements than this are taken together.
 constexpr int64_t kShortBlock = 128;
 
-// An axis other than the last along which some load is dense, or -1, and that load's bytes a step along the last.
-std::pair<int, int64_t> transposed_axis(const Program& program) {
+// An axis other than the last along which some load is dense, or -1.
+int transposed_axis(const Program& program) {
   for (const Access& load : program.loads) {
     if (load.buffer == kPositions || std::abs(load.strides.back()) <= 1) continue;
     for (int axis = 0; axis < load.strides.size() - 1; ++axis) {
-      if (load.strides[axis] == 1) return {axis, std::abs(load.strides.back()) * size_of(load.dtype)};
+      if (load.strides[axis] == 1) return axis;
     }
   }
-  return {-1, 0};
+  return -1;
 }
 
 // Whether rows this far apart compete for the same few lines of the L1 cache.
@@ -35,10 +35,17 @@ bool outgrows_cache(const MapKernel& kernel) {
   return cpu::outgrows_cache(bytes);
 }
 
+// Whether every access is dense or one row repeated. Such a row is gathered once, and serves tiles of many rows.
+bool only_repeats_rows(const MapKernel& kernel) {
+  const Dims& shape = kernel.program.shape;
+  const auto suits = [&](const Access& load) { return load.strides[0] == 0 || load.strides == kernel.out.strides; };
+  return shape.size() == 2 && kernel.out.strides == Dims{shape[1], 1} && std::ranges::all_of(kernel.program.loads, suits);
+}
+
 Tiling choose_tiling(const MapKernel& kernel) {
   const Dims& shape = kernel.program.shape;
   const int last = shape.size() - 1;
-  const int64_t capacity = TileProgram::capacity(kernel.program, 0);
+  int64_t capacity = TileProgram::capacity(kernel.program, 0);
   const int size = size_of(kernel.out.dtype);
   // In short tiles, the next one's loads are under way while this one streams out.
   const int64_t longest = outgrows_cache(kernel) ? std::min<int64_t>(capacity, std::max(1024 / size, 256)) : capacity;
@@ -50,17 +57,16 @@ Tiling choose_tiling(const MapKernel& kernel) {
     columns *= shape[--tiling.column_axis];
     ++tiling.column_axis_count;
   }
-  const auto [transposed, source_pitch] = transposed_axis(kernel.program);
+  const int transposed = transposed_axis(kernel.program);
   if (transposed >= 0 && transposed < tiling.column_axis) {
-    // Near square, so that both sides use whole cache lines.
+    // As few rows as a transposition takes at once, so that the other accesses have long runs.
     tiling.row_axis = transposed;
-    int64_t side = int64_t{1} << std::bit_width(static_cast<uint64_t>(capacity)) / 2;
-    // Rows that compete are written one after another, which is quicker when they are long.
-    if (source_pitch <= 512 && shares_cache_sets(kernel.out.strides[transposed] * size))
-      side = std::min<int64_t>(side, 64 / size);
+    const int64_t side = std::max(size == 1 ? 16 : 8, moves().shuffle_bytes / 4);
+    if (shape[transposed] >= side) capacity *= 2;
     const auto widest = static_cast<int64_t>(std::bit_floor<uint64_t>(capacity / std::min(shape[transposed], side)));
     if (tiling.column_axis_count == 1) columns = std::min(columns, widest);
-  } else if (columns >= std::min(kLongRow, capacity) && tiling.column_axis_count == 1) {
+  } else if (columns >= std::min(kLongRow, capacity) && tiling.column_axis_count == 1 &&
+             !(4 * columns <= capacity && only_repeats_rows(kernel))) {
     return tiling;
   } else {
     tiling.row_axis = tiling.column_axis - 1;

@@ -76,6 +76,12 @@ void Pattern::plan_shuffles() {
 void Pattern::gather(std::byte* to, const std::byte* from, int64_t rows, const void* fill) const {
   const auto row_bytes = static_cast<int64_t>(offsets_.size()) * size_;
   const int64_t pitch = row_stride_ * size_;
+  if (pitch == 0 && rows > 8) {
+    gather(to, from, 1, fill);
+    for (int64_t done = 1; done < rows; done *= 2)
+      std::memcpy(to + done * row_bytes, to, std::min(done, rows - done) * row_bytes);
+    return;
+  }
   if (uses_shuffles() && rows >= group_rows_) {
     const ShuffleList list{shuffles_.data(),        shuffles_.size(),    indices_.data(),
                            group_rows_ * row_bytes, group_rows_ * pitch, size_};

@@ -86,7 +86,9 @@ Tiling choose_tiling(const ReduceKernel& kernel) {
   int64_t rows, columns;
   if (has_axis(kernel.axes, tiling.column_axis)) {
     columns = std::min(length, capacity);
-    rows = std::min(capacity / columns, kResultBytes / size);
+    const auto is_sliced = [&](const Access& load) { return tiling.row_stride(load) != length; };
+    const bool goes_singly = !in_place && length >= 512 && std::ranges::any_of(kernel.program.loads, is_sliced);
+    rows = goes_singly ? 1 : std::min(capacity / columns, kResultBytes / size);
   } else {
     // A single row is evaluated without being gathered, which a long one is worth.
     const int64_t fewest_rows = in_place || length * size >= 1024 ? 1 : std::min<int64_t>(tiling.total_rows(), 4);

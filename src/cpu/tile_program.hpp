@@ -16,7 +16,8 @@ class TileProgram {
   struct Operation;
 
  public:
-  // The most elements that a tile may have, with room left for `extra_bytes` of the caller's for each.
+  // The elements of a tile that suits the L1 cache, with room left for `extra_bytes` of the caller's for each. A tile
+  // may have twice as many.
   static int64_t capacity(const Program& program, int extra_bytes);
   // A rough time for one element on one thread.
   static double nanoseconds_each(const Program& program);

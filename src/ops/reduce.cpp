@@ -182,7 +182,7 @@ Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optiona
     const Tensor parts[] = {ir::broadcast(ir::constant(0, result), shape), sums};
     return ir::concat(parts, normal);
   };
-  return Call("cumulative_sum").attr(axis).attr(dtype).attr(include_initial).into(out).run(body, x);
+  return Call("cumulative_sum").attr(axis).attr(dtype).attr(include_initial).like_inputs().into(out).run(body, x);
 }
 
 }  // namespace suanzi

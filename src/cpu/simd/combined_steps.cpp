@@ -39,6 +39,7 @@ SUANZI_FORMULA Pack<uint16_t, N> collected(Pack<float, N> values) {
   return regrouped<uint16_t>((lower_half(rounded) >> 16) | (upper_half(rounded) & ~0xffff));
 }
 
+// `where` stands for a threshold: its operands are x, the limit, and the value for an x that is not above it.
 template <Opcode kOpcode, DType kHalf>
 struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
   template <class V>
@@ -52,9 +53,19 @@ struct HalfFormula : OpcodeFormula<kOpcode, DType::float32> {
     }
   }
 
+  template <class V, class... Rest>
+  static SUANZI_FORMULA V call(V x, Rest... rest) {
+    if constexpr (kOpcode == Opcode::where) {
+      const auto [limit, value] = std::pair{rest...};
+      return where(x <= limit, value, x);
+    } else {
+      return Named<kOpcode>::call(x, rest...);
+    }
+  }
+
   template <class... V>
   static SUANZI_FORMULA auto apply(V... operands) {
-    const auto result = Named<kOpcode>::call(widened(operands)...);
+    const auto result = call(widened(operands)...);
     if constexpr (kHalf == DType::float16) {
       return to_float16(result);
     } else {
@@ -121,6 +132,7 @@ template <DType kHalf>
 Step half_step_of(Opcode opcode, bool has_parameters) {
   using enum Opcode;
   constexpr size_t kLanes = block_lanes(DType::uint16, 2);
+  if (opcode == where) return kHalfStep<where, kHalf, DType::float32, DType::float32>;
   if (has_parameters)
     return opcode == celu ? kHalfStep<celu, kHalf, DType::float32> : half_step_with<kHalf, DType::float32>(opcode);
   if (opcode == negative) return &Loop<HalfSign<negative>, kLanes, kHalf, kHalf>::step;
