@@ -1,0 +1,151 @@
+"""Operators whose kernels change with the way that their input lies in memory."""
+
+import numpy as np
+import pytest
+import suanzi as sz
+from numpy.testing import assert_allclose, assert_array_equal
+from support.dtypes import ALL, HALVES, INTEGERS
+from support.layouts import FENCED, place
+from support.values import assert_same_bits
+
+
+def arrangements(values):
+    """The same values row-major, column-major, reversed in memory, and with gaps."""
+    yield values
+    yield np.asfortranarray(values)
+    yield np.flip(np.flip(values).copy())
+    yield np.repeat(values, 2, -1)[..., ::2]
+
+
+def whole_numbers(rng, shape, dtype):
+    values = rng.integers(0, 100, shape).astype(dtype)
+    return values + 1j * np.flip(values) if values.dtype.kind == "c" else values
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "int64", "float32", "float64", "complex64", "complex128"])
+def test_running_sums_between_any_two_layouts(dtype, rng):
+    for shape in ((1100, 3), (3, 1100), (37, 35), (530, 5, 6), (2100,)):
+        values = whole_numbers(rng, shape, dtype)
+        for axis in range(len(shape)):
+            for x, out in zip(arrangements(values), reversed(list(arrangements(np.zeros_like(values)))), strict=True):
+                want = np.cumsum(values, axis, dtype)
+                assert_array_equal(sz.cumulative_sum(x, axis=axis, dtype=dtype), want)
+                assert_array_equal(sz.cumulative_sum(x, axis=axis, dtype=dtype, out=sz.asarray(out)), want)
+
+
+def test_a_running_sum_has_the_same_bits_in_every_layout(rng):
+    values = rng.normal(size=(301, 7)) * 10.0 ** rng.integers(-9, 9, (301, 7))
+    for axis in (0, 1):
+        first, *others = (np.asarray(sz.cumulative_sum(x, axis=axis)) for x in arrangements(values))
+        for other in others:
+            assert_same_bits(other, first)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "complex128"])
+def test_a_roll_along_several_axes(dtype, rng, device):
+    for shape in ((700, 5), (5, 700), (9, 4, 33), (2, 1, 2)):
+        values = whole_numbers(rng, shape, dtype)
+        for x in (*arrangements(values), np.broadcast_to(values[0], shape)):
+            for shift, axis in (((3, -2), (0, -1)), (1, -1), (shape[0] - 1, 0), ((1, 2), (0, 0)), (7, None), (0, 1)):
+                got = sz.roll(sz.asarray(x, device=device), shift, axis)
+                assert_array_equal(np.asarray(got), np.roll(x, shift, axis))
+
+
+def test_a_roll_that_moves_nothing_is_still_a_copy():
+    x = np.ones((3, 4))
+    assert not np.shares_memory(np.asarray(sz.roll(x, (3, 4), (0, 1))), x)
+
+
+def test_padding_keeps_the_order_of_the_axes(rng):
+    x = rng.normal(size=(2, 9, 8, 3)).transpose(0, 3, 1, 2)
+    got = np.asarray(sz.reflection_pad2d(x, (1, 2, 3, 0)))
+    assert got.transpose(0, 2, 3, 1).flags.c_contiguous
+    assert_array_equal(got, np.pad(x, ((0, 0), (0, 0), (3, 0), (1, 2)), "reflect"))
+
+
+def test_repeated_rows_are_padded():
+    x = np.broadcast_to(np.arange(5, dtype="uint8"), (1001, 5))
+    for mode in ("constant", "reflect", "wrap"):
+        assert_array_equal(sz.pad(x, ((2, 1), (1, 3)), mode), np.pad(x, ((2, 1), (1, 3)), mode))
+
+
+@pytest.mark.parametrize("name", ["sum", "prod", "max", "min", "any", "all", "mean", "var"])
+def test_a_broadcast_tensor_is_reduced(name, rng, device):
+    for stored in ((1, 1, 1), (1, 4, 5), (30, 1, 5), (30, 4, 1)):
+        values = rng.integers(0, 3, stored).astype("float64")
+        x = sz.broadcast_to(sz.asarray(values, device=device), (30, 4, 5))
+        for axis in (None, 0, 1, 2, (0, 2)):
+            want = getattr(np, name)(np.broadcast_to(values, x.shape), axis)
+            assert_allclose(np.asarray(getattr(sz, name)(x, axis)), want, 1e-14, 1e-15)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int16", "float32"])
+def test_one_term_anywhere_settles_any_and_all(dtype):
+    for shape in ((20_001,), (201, 103), (7001, 3)):
+        for position in (None, 0, 2, 1023, 1024, -1):
+            values = np.zeros(shape, dtype)
+            if position is not None:
+                values.flat[position] = 1
+            for x, inverse in zip(arrangements(values), arrangements((values == 0).astype(dtype)), strict=True):
+                assert sz.any(x).item() is (position is not None)
+                assert sz.all(inverse).item() is (position is None)
+
+
+@pytest.mark.parametrize("layout", FENCED)
+def test_rows_of_each_short_length_are_gathered_and_assigned(layout, rng):
+    indices = rng.integers(-9, 9, 40)
+    for length in (*range(1, 20), 31, 32, 33, 63, 64, 65, 127, 128, 129):
+        values, rows = (whole_numbers(rng, (count, length), "uint8") for count in (9, 40))
+        x = sz.asarray(place(values, layout, "cpu").view)
+        assert_array_equal(x[sz.asarray(indices)], values[indices])
+        x[indices] = rows
+        values[indices] = rows
+        assert_array_equal(x, values)
+
+
+@pytest.mark.parametrize("dtype", ALL)
+def test_logical_operators_see_every_bit_of_a_number(dtype, rng):
+    size = np.dtype(dtype).itemsize
+    patterns = np.packbits(np.eye(8 * size + 8, 8 * size, dtype="uint8"), 1).view(dtype).ravel()
+    x, y = rng.choice(patterns, (2, 3001))
+    truth = [each.view("uint8") != 0 if dtype == "bool" else each.astype("complex128") != 0 for each in (x, y)]
+    for name in ("logical_and", "logical_or", "logical_xor"):
+        assert_array_equal(getattr(sz, name)(x, y), getattr(np, name)(*truth))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integer_products_wrap(dtype, rng, device):
+    def draw(*shape):
+        return rng.integers(0, 256, (*shape, np.dtype(dtype).itemsize), np.uint8).view(dtype)[..., 0]
+
+    for left, right in (((37, 45), (45, 35)), ((5, 700), (700, 2)), ((41, 3, 3), (41, 3, 3)), ((9, 1, 4, 5), (2, 5, 6))):
+        a, b = draw(*left), draw(*right)
+        for x, y in zip(arrangements(a), reversed(list(arrangements(b))), strict=True):
+            assert_array_equal(np.asarray(sz.asarray(x, device=device) @ sz.asarray(y, device=device)), a @ b)
+
+
+def test_a_count_of_true_products_does_not_wrap():
+    for length in (256, 65536):
+        assert sz.matmul(np.ones(length, bool), np.ones(length, bool)).item() is True
+
+
+def test_a_tall_product_is_exact_on_whole_numbers(rng):
+    a, b = whole_numbers(rng, (607, 200), "float32"), whole_numbers(rng, (200, 131), "float32")
+    assert_array_equal(sz.matmul(a, b), a @ b)
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+def test_extremes_and_thresholds_of_all_halves(dtype, rng):
+    x = np.arange(2**16, dtype=np.uint16).view(dtype)
+    with np.errstate(invalid="ignore"):
+        wide = x.astype("float32")
+    for order in (rng.permutation(2**16), np.arange(2**16) ^ 0x8000):
+        assert_array_equal(sz.maximum(x, x[order]).astype("float32"), np.maximum(wide, wide[order]))
+        assert_array_equal(sz.minimum(x, x[order]).astype("float32"), np.minimum(wide, wide[order]))
+    assert_array_equal(sz.relu(x).astype("float32"), np.maximum(wide, 0))
+    assert_array_equal(sz.threshold(x, 1.5, -7).astype("float32"), np.where(wide <= 1.5, -7, wide))
+
+
+def test_the_norm_of_bfloat16_covers_its_range():
+    for size in (2.0**-120, 1.0, 2.0**120):
+        assert sz.linalg.norm(np.full(16, size, "bfloat16")).item() == 4 * size
