@@ -38,7 +38,9 @@ def print_table(corner: str, rows: tuple[str, ...], cell: Callable[[str, str], s
 
 def standing(ratios: list[float]) -> str:
     """The geometric mean, and the losses among so many rows."""
-    return f"{geometric_mean(ratios):.2f} ({sum(each < 1 / TIE for each in ratios)} of {len(ratios):,})" if ratios else ""
+    return (
+        f"{geometric_mean(ratios):.2f} ({sum(each < 1 / TIE for each in ratios)} of {len(ratios):,})" if ratios else ""
+    )
 
 
 def main(record_path: str, list_path: str) -> None:
@@ -46,14 +48,18 @@ def main(record_path: str, list_path: str) -> None:
     calls = calls_of(record)
 
     def of_interface(interface: str, size: str) -> str:
-        return standing([row[interface] for call, row in calls.items() if call.endswith(f"/{size}") and interface in row])
+        return standing(
+            [row[interface] for call, row in calls.items() if call.endswith(f"/{size}") and interface in row]
+        )
 
     def named(layout: str, size: str) -> list[str]:
         return [call for call in calls if re.fullmatch(rf"every/[^/]+/[^/]+/{layout}(-\w+)?/{size}", call)]
 
     def beside_copy(layout: str, size: str) -> str:
         ratios = [record[call][OURS] / record[call][LIMIT] for call in named(layout, size) if LIMIT in record[call]]
-        return f"{geometric_mean(ratios):.2f} ({sum(each > TIE for each in ratios)} of {len(ratios):,})" if ratios else ""
+        return (
+            f"{geometric_mean(ratios):.2f} ({sum(each > TIE for each in ratios)} of {len(ratios):,})" if ratios else ""
+        )
 
     def of_the_rest(_: str, size: str) -> str:
         return standing([calls[call][PYTHON] for call in named("[^/]+", size) if LIMIT not in record[call]])

@@ -18,8 +18,8 @@ from bench.libraries import LIBRARIES, Library
 from bench.workload import OURS, Workload
 
 SAMPLES = 5
-# By then a call's time does not depend on what the caches held.
-SLOW_SECONDS = 0.03
+# A call that takes so long is timed once, and one that takes a hundredth of that once more.
+SLOW_SECONDS = 0.3
 
 type Timer = timeit.Timer | NativeTimer
 
@@ -51,7 +51,13 @@ def microseconds(timer: Timer, seconds: float) -> float:
         calls *= 2
     if spent > SLOW_SECONDS:
         return spent / calls * 1e6
-    return statistics.median(timer.timeit(calls) for _ in range(1 if spent > max(seconds, SLOW_SECONDS / 10) else SAMPLES)) / calls * 1e6
+    return (
+        statistics.median(
+            timer.timeit(calls) for _ in range(1 if spent > max(seconds, SLOW_SECONDS / 100) else SAMPLES)
+        )
+        / calls
+        * 1e6
+    )
 
 
 def wait_until_idle() -> None:

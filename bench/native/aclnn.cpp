@@ -63,13 +63,13 @@ struct Operator {
 std::map<std::string, Operator> operators() {
   std::map<std::string, Operator> all;
   // The arguments see the descriptors as `a`, their inputs as `x`, a scalar 1 as `one`, and `out`.
-#define ROW(name, Name, ...)                                                           \
-  all[#name] = {[](const Descriptors& a, uint64_t* bytes, aclOpExecutor** executor) {  \
-                  [[maybe_unused]] const auto& x = a.x;                                \
-                  [[maybe_unused]] const aclScalar* one = a.scalars[0];                \
-                  aclTensor* out = a.out;                                              \
-                  return aclnn##Name##GetWorkspaceSize(__VA_ARGS__, bytes, executor);  \
-                },                                                                     \
+#define ROW(name, Name, ...)                                                          \
+  all[#name] = {[](const Descriptors& a, uint64_t* bytes, aclOpExecutor** executor) { \
+                  [[maybe_unused]] const auto& x = a.x;                               \
+                  [[maybe_unused]] const aclScalar* one = a.scalars[0];               \
+                  aclTensor* out = a.out;                                             \
+                  return aclnn##Name##GetWorkspaceSize(__VA_ARGS__, bytes, executor); \
+                },                                                                    \
                 aclnn##Name};
 #define UNARY(name, Name) ROW(name, Name, x[0], out)
 #define BINARY(name, Name) ROW(name, Name, x[0], x[1], out)
@@ -83,25 +83,17 @@ std::map<std::string, Operator> operators() {
   WITH_LIST(reflection_pad3d, ReflectionPad3d) WITH_LIST(replication_pad1d, ReplicationPad1d)
   WITH_LIST(replication_pad2d, ReplicationPad2d) WITH_LIST(replication_pad3d, ReplicationPad3d)
   WITH_LIST(broadcast_to, Expand) WITH_LIST(permute_dims, Permute)
-  // clang-format on
-  ROW(elu, Elu, x[0], one, one, one, out)
-  ROW(elu_backward, EluBackward, x[0], one, one, one, false, x[1], out)
-  ROW(celu, Celu, x[0], one, out)
-  ROW(threshold, Threshold, x[0], a.scalars[1], a.scalars[2], out)
-  ROW(add, Add, x[0], x[1], one, out)
-  ROW(subtract, Sub, x[0], x[1], one, out)
-  ROW(where, SWhere, x[0], x[1], x[2], out)
-  ROW(pad, ConstantPadNd, x[0], a.reversed_pairs, a.zero, out)
-  ROW(matmul, Matmul, x[0], x[1], out, 0)
-  ROW(einsum, Einsum, a.inputs, kEquation, out)
-  ROW(sum, ReduceSum, x[0], a.integers, false, a.dtype, out)
-  ROW(mean, Mean, x[0], a.integers, false, a.dtype, out)
-  ROW(astype, Cast, x[0], a.dtype, out)
-  ROW(copy, InplaceCopy, out, x[0])
-  ROW(concat, Cat, a.inputs, a.n[0], out)
-  ROW(zeros_like, InplaceZero, out)
-  ROW(full_like, InplaceFillScalar, out, one)
-  return all;
+      // clang-format on
+      ROW(elu, Elu, x[0], one, one, one, out) ROW(elu_backward, EluBackward, x[0], one, one, one, false, x[1], out)
+          ROW(celu, Celu, x[0], one, out) ROW(threshold, Threshold, x[0], a.scalars[1], a.scalars[2], out)
+              ROW(add, Add, x[0], x[1], one, out) ROW(subtract, Sub, x[0], x[1], one, out)
+                  ROW(where, SWhere, x[0], x[1], x[2], out) ROW(pad, ConstantPadNd, x[0], a.reversed_pairs, a.zero, out)
+                      ROW(matmul, Matmul, x[0], x[1], out, 0) ROW(einsum, Einsum, a.inputs, kEquation, out)
+                          ROW(sum, ReduceSum, x[0], a.integers, false, a.dtype, out)
+                              ROW(mean, Mean, x[0], a.integers, false, a.dtype, out)
+                                  ROW(astype, Cast, x[0], a.dtype, out) ROW(copy, InplaceCopy, out, x[0])
+                                      ROW(concat, Cat, a.inputs, a.n[0], out) ROW(zeros_like, InplaceZero, out)
+                                          ROW(full_like, InplaceFillScalar, out, one) return all;
 }
 
 }  // namespace
@@ -119,7 +111,8 @@ Call through_aclnn(const std::string& name, const Arguments& arguments) {
     aclOpExecutor* executor = nullptr;
     check(phases.phase_one(*descriptors, &bytes, &executor));
     suanzi::Tensor& workspace = descriptors->workspace;
-    if (std::cmp_less(workspace.size(), bytes)) workspace = suanzi::empty({static_cast<int64_t>(bytes)}, workspace.dtype());
+    if (std::cmp_less(workspace.size(), bytes))
+      workspace = suanzi::empty({static_cast<int64_t>(bytes)}, workspace.dtype());
     check(phases.phase_two(workspace.data(), bytes, executor, kStream));
   };
 }

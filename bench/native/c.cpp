@@ -41,11 +41,11 @@ using Operator = suanzi_status (*)(const Handles&, suanzi_tensor* out);
 std::map<std::string, Operator> operators() {
   std::map<std::string, Operator> all;
   // The arguments see the handles as `a`, their inputs as `x` and their integers as `n`.
-#define NAMED(name, function, ...)                      \
+#define NAMED(name, function, ...)                       \
   all[name] = [](const Handles& a, suanzi_tensor* out) { \
-    [[maybe_unused]] const auto& x = a.x;               \
-    [[maybe_unused]] const auto* n = a.n;               \
-    return suanzi_##function(__VA_ARGS__, out);         \
+    [[maybe_unused]] const auto& x = a.x;                \
+    [[maybe_unused]] const auto* n = a.n;                \
+    return suanzi_##function(__VA_ARGS__, out);          \
   };
 #define ROW(name, ...) NAMED(#name, name, __VA_ARGS__)
 #define UNARY(name, ...) ROW(name, x[0])
@@ -53,9 +53,9 @@ std::map<std::string, Operator> operators() {
 #define TERNARY(name) ROW(name, x[0], x[1], x[2])
 #define WITH_LIST(name) ROW(name, x[0], n, a.count)
 #define REDUCTION(name) ROW(name, x[0], n, a.count, false)
-#define FOURIER(name)                                                               \
-  NAMED("fft." #name, name##n, x[0], nullptr, &kLastAxis, 1, SUANZI_FFT_BACKWARD)   \
-  NAMED("fft." #name "2", name##2, x[0], SUANZI_FFT_BACKWARD)                       \
+#define FOURIER(name)                                                             \
+  NAMED("fft." #name, name##n, x[0], nullptr, &kLastAxis, 1, SUANZI_FFT_BACKWARD) \
+  NAMED("fft." #name "2", name##2, x[0], SUANZI_FFT_BACKWARD)                     \
   NAMED("fft." #name "n", name##n, x[0], nullptr, nullptr, 3, SUANZI_FFT_BACKWARD)
   // clang-format off
   SUANZI_UNARY_OPERATORS(UNARY) SUANZI_BINARY_OPERATORS(BINARY)
@@ -64,23 +64,19 @@ std::map<std::string, Operator> operators() {
   WITH_LIST(reshape) WITH_LIST(broadcast_to) WITH_LIST(squeeze) WITH_LIST(flip) WITH_LIST(permute_dims)
   REDUCTION(sum) REDUCTION(prod) REDUCTION(mean) REDUCTION(max) REDUCTION(min) REDUCTION(any) REDUCTION(all)
   FOURIER(fft) FOURIER(ifft) FOURIER(rfft) FOURIER(irfft)
-  // clang-format on
-  ROW(elu, x[0], 1, 1, 1)
-  ROW(celu, x[0], 1)
-  ROW(power, x[0], 1, 1, 0)
-  ROW(zeros, n, a.count, a.dtype, {})
-  ROW(ones, n, a.count, a.dtype, {})
-  ROW(full, n, a.count - 1, a.one.data(), a.dtype, {})
-  ROW(full_like, x[0], a.one.data())
-  ROW(eye, n[0], n[0], 0, a.dtype, {})
-  ROW(arange, 0, static_cast<double>(n[0]), 1, a.dtype, {})
-  ROW(linspace, static_cast<double>(n[0]), static_cast<double>(n[1]), n[2], true, a.dtype, {})
-  ROW(meshgrid, x, a.inputs, false)
-  NAMED("fft.fftshift", fftshift, x[0], nullptr, 0)
-  NAMED("fft.ifftshift", ifftshift, x[0], nullptr, 0)
-  NAMED("fft.fftfreq", fftfreq, n[0], 1, a.dtype, {})
-  NAMED("fft.rfftfreq", rfftfreq, n[0], 1, a.dtype, {})
-  all["linalg.eig"] = [](const Handles& a, suanzi_tensor* out) { return suanzi_eig(a.x[0], out, out + 1); };
+      // clang-format on
+      ROW(elu, x[0], 1, 1, 1) ROW(celu, x[0], 1) ROW(power, x[0], 1, 1, 0) ROW(zeros, n, a.count, a.dtype, {})
+          ROW(ones, n, a.count, a.dtype, {}) ROW(full, n, a.count - 1, a.one.data(), a.dtype, {})
+              ROW(full_like, x[0], a.one.data()) ROW(eye, n[0], n[0], 0, a.dtype, {})
+                  ROW(arange, 0, static_cast<double>(n[0]), 1, a.dtype, {})
+                      ROW(linspace, static_cast<double>(n[0]), static_cast<double>(n[1]), n[2], true, a.dtype, {})
+                          ROW(meshgrid, x, a.inputs, false) NAMED("fft.fftshift", fftshift, x[0], nullptr, 0)
+                              NAMED("fft.ifftshift", ifftshift, x[0], nullptr, 0)
+                                  NAMED("fft.fftfreq", fftfreq, n[0], 1, a.dtype, {})
+                                      NAMED("fft.rfftfreq", rfftfreq, n[0], 1, a.dtype, {})
+                                          all["linalg.eig"] = [](const Handles& a, suanzi_tensor* out) {
+                                            return suanzi_eig(a.x[0], out, out + 1);
+                                          };
   NAMED("linalg.eigvals", eigvals, x[0])
   NAMED("linalg.solve", solve, x[0], x[1])
   NAMED("linalg.inv", inv, x[0])

@@ -25,7 +25,7 @@ class Matcher {
     const bool narrows = code_[last].kind == InstructionKind::cast && is_half(code_[last].dtype);
     const std::optional<Combination> found = narrows                        ? on_halves(code_[last])
                                              : is(last, Opcode::dequantize) ? on_codes(code_[last])
-                                             : is_logical(last) ? on_truths(code_[last])
+                                             : is_logical(last)             ? on_truths(code_[last])
                                              : is(last, Opcode::where)      ? on_comparison(code_[last])
                                                                             : affine_power(last);
     return found && found->step != nullptr ? found : std::nullopt;

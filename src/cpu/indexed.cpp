@@ -85,8 +85,8 @@ using RowTransfer = void (*)(std::byte* table, const int64_t* offsets, std::byte
                              int64_t bytes, int64_t ahead);
 
 template <int kPiece, bool kGathers>
-void move_rows(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count,
-               int64_t bytes, int64_t ahead) {
+void move_rows(std::byte* table, const int64_t* offsets, std::byte* values, int64_t pitch, int64_t count, int64_t bytes,
+               int64_t ahead) {
   for (int64_t i = 0; i < count; ++i) {
     prefetch(table, ahead != 0 ? offsets[i] + ahead : offsets[std::min(i + kLead / 2, count - 1)]);
     std::byte *entry = table + offsets[i], *value = values + i * pitch;
@@ -227,7 +227,8 @@ class Indexed final : public Executable {
       return;
     }
     find_offsets(offsets, frame, walk, 0, true, rows);
-    if (row_transfer_ != nullptr) return row_transfer_(table, offsets, values, pitch.row, rows, columns * size_, rows * table_pitch.row);
+    if (row_transfer_ != nullptr)
+      return row_transfer_(table, offsets, values, pitch.row, rows, columns * size_, rows * table_pitch.row);
     if (kernel_.shape.back() <= 8) {
       for (int64_t column = 0; column < columns; ++column) {
         transfer_(table + column * table_pitch.column, offsets, values + column * pitch.column, pitch.row, rows);

@@ -4,6 +4,7 @@
 #include "core/layout.hpp"
 #include "cpu/executables.hpp"
 #include "cpu/host_memory.hpp"
+#include "cpu/streamer.hpp"
 #include "cpu/thread_pool.hpp"
 #include "cpu/tile_program.hpp"
 
@@ -39,7 +40,8 @@ bool outgrows_cache(const MapKernel& kernel) {
 bool only_repeats_rows(const MapKernel& kernel) {
   const Dims& shape = kernel.program.shape;
   const auto suits = [&](const Access& load) { return load.strides[0] == 0 || load.strides == kernel.out.strides; };
-  return shape.size() == 2 && kernel.out.strides == Dims{shape[1], 1} && std::ranges::all_of(kernel.program.loads, suits);
+  return shape.size() == 2 && kernel.out.strides == Dims{shape[1], 1} &&
+         std::ranges::all_of(kernel.program.loads, suits);
 }
 
 Tiling choose_tiling(const MapKernel& kernel) {
@@ -148,14 +150,14 @@ class Map final : public Executable {
     TileProgram::Run run(program_, frame);
     std::byte* const out = frame.address(accesses_.back());
     Grid::Walk first(grid_, begin), second(grid_, (begin + end + 1) / 2);
+    Streamer streamers[] = {Streamer(*moves_), Streamer(*moves_)};
     for (int64_t turn = 0; turn < end - begin; ++turn) {
       Grid::Walk& walk = turn % 2 == 0 ? first : second;
       const Tile tile = tile_at(walk);
-      moves_->stream(out + out_offset(walk), run.evaluate(load_offsets(walk), tile, nullptr),
-                     tile.size() * size_of(accesses_.back().dtype), nullptr);
+      streamers[turn % 2].write(out + out_offset(walk), run.evaluate(load_offsets(walk), tile, nullptr),
+                                tile.size() * size_of(accesses_.back().dtype));
       walk.next();
     }
-    moves_->finish_streaming();
   }
 
   const Moves* moves_ = &moves();

@@ -7,6 +7,7 @@
 #include "cpu/host_memory.hpp"
 #include "cpu/pad_axis.hpp"
 #include "cpu/pattern.hpp"
+#include "cpu/streamer.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace suanzi::cpu {
@@ -31,8 +32,12 @@ class Pad final : public Executable {
     row_ = axes_.back();
     axes_.pop_back();
     std::erase_if(axes_, [](const PadAxis& axis) { return axis.out_length == 1; });
-    tile_columns_ = std::min(column_.out_length, kTileBytes / unit_bytes_);
-    tile_rows_ = std::min(row_.out_length, kTileBytes / (tile_columns_ * unit_bytes_));
+    const auto bytes = static_cast<double>(element_count(kernel.out_shape)) * size_;
+    const bool is_far = outgrows_cache(bytes + static_cast<double>(element_count(kernel.in_shape)) * size_);
+    // In short tiles, the next one's loads are under way while this one streams out.
+    const int64_t tile_bytes = is_far ? std::clamp<int64_t>(16 * unit_bytes_, 4096, kTileBytes) : kTileBytes;
+    tile_columns_ = std::min(column_.out_length, tile_bytes / unit_bytes_);
+    tile_rows_ = std::min(row_.out_length, tile_bytes / (tile_columns_ * unit_bytes_));
 
     Dims counts;
     for (const PadAxis& axis : axes_) counts.push_back(axis.out_length);
@@ -42,12 +47,10 @@ class Pad final : public Executable {
     for (int i = 0; i < counts.size(); ++i) coordinates[i][i] = 1;
     grid_ = Grid(counts, coordinates);
 
-    const auto bytes = static_cast<double>(element_count(kernel.out_shape)) * size_;
     nanoseconds_ = 0.02 * bytes + 50.0 * static_cast<double>(grid_.size());
     const bool is_dense =
         column_.out_pitch == unit_bytes_ && (tile_rows_ == 1 || row_.out_pitch == tile_columns_ * unit_bytes_);
-    streams_ = is_dense && tile_rows_ * tile_columns_ * unit_bytes_ >= 2048 &&
-               outgrows_cache(bytes + static_cast<double>(element_count(kernel.in_shape)) * size_);
+    streams_ = is_dense && tile_rows_ * tile_columns_ * unit_bytes_ >= 2048 && is_far;
   }
 
   void run(const Frame& frame) const override {
@@ -56,8 +59,9 @@ class Pad final : public Executable {
         parameter ? frame.parameters[*parameter].bytes : frame.address(std::get<Access>(kernel_.fill));
     parallel_ranges(grid_.size(), nanoseconds_, [&](int64_t begin, int64_t end) {
       Grid::Walk walk(grid_, begin);
-      for (int64_t index = begin; index < end; ++index, walk.next()) write_tile(frame, walk, fill);
-      if (streams_) moves_->finish_streaming();
+      std::optional<Streamer> streamer;
+      if (streams_) streamer.emplace(*moves_);
+      for (int64_t index = begin; index < end; ++index, walk.next()) write_tile(frame, walk, fill, streamer);
     });
   }
 
@@ -71,8 +75,7 @@ class Pad final : public Executable {
              (next.out_pitch == bytes || next.out_length == 1);
     };
     if (last.out_pitch != size_) return;
-    if (last.is_plain() && last.in_pitch == size_ && last_bytes <= 1024 &&
-        is_dense_outside(last_bytes)) {
+    if (last.is_plain() && last.in_pitch == size_ && last_bytes <= 1024 && is_dense_outside(last_bytes)) {
       unit_bytes_ = last_bytes;
       axes_.pop_back();
       return;
@@ -99,7 +102,8 @@ class Pad final : public Executable {
     if (offsets.size() > 1) pattern_.emplace(offsets, axes_.back().in_pitch / size_, size_, axes_.back().in_length);
   }
 
-  void write_tile(const Frame& frame, const Grid::Walk& coordinates, const std::byte* fill) const {
+  void write_tile(const Frame& frame, const Grid::Walk& coordinates, const std::byte* fill,
+                  std::optional<Streamer>& streamer) const {
     const int64_t first_row = coordinates[axes_.size()] * tile_rows_;
     const int64_t first_column = coordinates[axes_.size() + 1] * tile_columns_;
     const int64_t rows = std::min(tile_rows_, row_.out_length - first_row);
@@ -131,7 +135,7 @@ class Pad final : public Executable {
       });
     });
     // The next tile's source usually follows this one's.
-    if (streams_) moves_->stream(out, staging, rows * columns * unit_bytes_, is_fill ? nullptr : source_end);
+    if (streamer) streamer->write(out, staging, rows * columns * unit_bytes_, is_fill ? nullptr : source_end);
   }
 
   // Copies units whose elements are all evenly spaced along a row.

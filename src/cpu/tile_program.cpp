@@ -135,7 +135,8 @@ TileProgram::TileProgram(const Program& original, const Tiling& tiling) : loads_
                             repeats_in_each_tile(tiling, loads_[operation.load]) && free_slot + bytes <= kSlotBytes;
     if (is_hoisted) operation.slot = static_cast<int>(std::exchange(free_slot, free_slot + bytes));
     const auto operands = std::span(instruction.operands).first(operand_count(instruction));
-    is_constant.push_back(!operands.empty() && std::ranges::all_of(operands, [&](int each) { return is_constant[each]; }));
+    is_constant.push_back(!operands.empty() &&
+                          std::ranges::all_of(operands, [&](int each) { return is_constant[each]; }));
     (is_hoisted || is_constant.back() ? hoisted_ : operations_).push_back(operation);
   }
   if (is_uniform.back()) {

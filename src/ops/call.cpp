@@ -140,7 +140,8 @@ std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
     problem.computation = {trace.graph(), {trace.node_of(result)}};
     problem.transformed = trace.is_transformed();
     const Dims& shape = result.shape();
-    const Dims strides = out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape, is_elementwise_);
+    const Dims strides =
+        out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape, is_elementwise_);
     problem.outputs = {{result.dtype(), shape, strides}};
   }
   return std::make_shared<Plan>(std::move(problem));

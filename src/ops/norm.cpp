@@ -107,7 +107,8 @@ Tensor unscaled_norm(const Tensor& x, const Axes& axes, bool keepdims) {
   const auto body = [&](const Tensor& numbers) {
     const uint32_t mask = axis_mask(axes, x.ndim()), parts = is_complex(x) ? 1U << x.ndim() : 0;
     // The two parts are added along with the last axis, which they continue, or else at the end.
-    Tensor total = sum_of_squares(ir::cast(numbers, dtype), mask | (parts & mask << 1), x.is_contiguous() && !is_half(x.dtype()));
+    Tensor total =
+        sum_of_squares(ir::cast(numbers, dtype), mask | (parts & mask << 1), x.is_contiguous() && !is_half(x.dtype()));
     if (is_complex(x)) total = squeeze(traced_sum(total, parts), -1);
     return sqrt(keepdims ? total : squeeze(total, axes));
   };

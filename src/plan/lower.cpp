@@ -118,7 +118,8 @@ ReduceKernel as_reduction(const MatmulKernel& kernel) {
   out.strides.insert(rank + 1, 0);
   using enum Instruction::Kind;
   const DType dtype = out.dtype;
-  Program program{shape, {a, b}, {{load, dtype, 0}, {load, dtype, 1}, {elementwise, dtype, 0, Opcode::multiply, {0, 1}}}};
+  Program program{
+      shape, {a, b}, {{load, dtype, 0}, {load, dtype, 1}, {elementwise, dtype, 0, Opcode::multiply, {0, 1}}}};
   return lower_reduce(Opcode::add, std::move(program), out_shape, out);
 }
 

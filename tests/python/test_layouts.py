@@ -118,7 +118,12 @@ def test_integer_products_wrap(dtype, rng, device):
     def draw(*shape):
         return rng.integers(0, 256, (*shape, np.dtype(dtype).itemsize), np.uint8).view(dtype)[..., 0]
 
-    for left, right in (((37, 45), (45, 35)), ((5, 700), (700, 2)), ((41, 3, 3), (41, 3, 3)), ((9, 1, 4, 5), (2, 5, 6))):
+    for left, right in (
+        ((37, 45), (45, 35)),
+        ((5, 700), (700, 2)),
+        ((41, 3, 3), (41, 3, 3)),
+        ((9, 1, 4, 5), (2, 5, 6)),
+    ):
         a, b = draw(*left), draw(*right)
         for x, y in zip(arrangements(a), reversed(list(arrangements(b))), strict=True):
             assert_array_equal(np.asarray(sz.asarray(x, device=device) @ sz.asarray(y, device=device)), a @ b)

@@ -39,6 +39,13 @@ def test_passes_over_main_memory_reach_every_element():
     x = counting((3001, 3671), "int32")
     assert_array_equal(sz.negative(x), -x)
     assert_array_equal(sz.add(x[1:, 1:], x[0, :-1]), x[1:, 1:] + x[0, :-1])
+    assert_array_equal(sz.pad(x, ((1, 2), (3, 1)), "reflect"), np.pad(x, ((1, 2), (3, 1)), "reflect"))
+    assert_array_equal(sz.roll(x, (5, 7), (0, 1)), np.roll(x, (5, 7), (0, 1)))
+    # The rows of the result start at every offset in a cache line, and have gaps that must stay as they are.
+    narrow, padded = x.view("uint8")[:, :-1], np.zeros((3001, 4 * 3671 + 3), "uint8")
+    assert_array_equal(sz.bitwise_invert(narrow), ~narrow)
+    sz.bitwise_invert(narrow, out=sz.asarray(padded[:, 2:-2]))
+    assert_array_equal(padded, np.pad(~narrow, ((0, 0), (2, 2))))
     for axis in (None, 0, 1):
         assert_array_equal(sz.sum(x, axis, dtype=sz.int32), x.sum(axis))
 

@@ -6,7 +6,6 @@
 
 #include "cpu/fft/roots.hpp"
 #include "cpu/simd/prefetch.hpp"
-#include "cpu/simd/prefetch.hpp"
 #include "cpu/simd/unrolled.hpp"
 
 #undef HWY_TARGET_INCLUDE

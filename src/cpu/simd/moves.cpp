@@ -69,6 +69,7 @@ void write_rows(const Rectangle r, int64_t bytes) {
   }
   const hn::FixedTag<uint8_t, kPiece> d;
   [[maybe_unused]] const bool prefetches = bytes >= 1024;
+  [[maybe_unused]] const int64_t ahead = bytes <= 128 && r.from_pitch.row > 128 ? r.rows * r.from_pitch.row : 0;
   for (int64_t row = 0; row < r.rows; ++row) {
     std::byte* to = r.target(row, 0);
     const std::byte* from = r.source(row, 0);
@@ -77,6 +78,8 @@ void write_rows(const Rectangle r, int64_t bytes) {
       for (int64_t i = 0; i < bytes - kPiece; i += kPiece) store(piece, to + i);
       store(piece, to + bytes - kPiece);
     } else {
+      // Short rows far apart are no stream that the processor follows.
+      if (ahead != 0) prefetch(from, ahead);
       for (int64_t i = 0; i < bytes - kPiece; i += kPiece) {
         if (kPiece == kVector && prefetches) prefetch(from + i);
         store(load(d, from + i), to + i);
