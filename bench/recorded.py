@@ -60,9 +60,9 @@ IN_SCIPY = {"gamma": "xp.special.gamma({})"}
 POSITIVE = "sqrt|log|log1p|pow|l?gamma|divide|floor_divide|remainder"
 REDUCTIONS = r"sum|mean|prod|var|std|max|min|any|all|cumulative_sum|linalg\.norm"
 # These are also timed beside a copy of their bytes.
-MEMORY_BOUND = """negative square is_positive floor ceil round relu isnan isfinite logical_.* bitwise_.* conj add subtract
-    multiply maximum minimum (not_)?equal less.* greater.* complex where clip scale threshold .*_like copy astype
-    .*pad.* sum mean max min concat stack roll fft.i?fftshift"""
+MEMORY_BOUND = """negative square is_positive floor ceil round relu isnan isfinite logical_.* bitwise_.* conj
+    add subtract multiply maximum minimum (not_)?equal less.* greater.* complex where clip scale threshold
+    .*_like copy astype .*pad.* sum mean max min concat stack roll fft.i?fftshift"""
 # The order of eigenvalues differs between libraries, as does the size of a nearly singular solution. The peers' long
 # running sums drift in narrow dtypes, and the variance and spectrum of equal numbers are all rounding.
 UNCOMPARED = r"""linalg\.(eig|eigvals|solve|inv)/.* (var|std)/.*/broadcast-0 fft.*n/.*/broadcast

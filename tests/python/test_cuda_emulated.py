@@ -37,3 +37,16 @@ def check_records(share):
 @pytest.mark.parametrize("share", range(SHARES))
 def test_every_record_gives_its_reference(share):
     run_emulated(f"check_records({share})")
+
+
+def check_rewritten_kernels():
+    a = (np.arange(2 * 5 * 7) * 37).astype("int8").reshape(2, 5, 7)
+    x = sz.asarray(a, device=GPU)
+    results = [x @ x[0].T, sz.roll(x, (2, -3), (1, 2)), sz.max(sz.broadcast_to(x[0, 0], (4, 3, 7)), 1)]
+    wanted = [a @ a[0].T, np.roll(a, (2, -3), (1, 2)), np.broadcast_to(a[0, 0], (4, 7))]
+    for result, want in zip(results, wanted, strict=True):
+        np.testing.assert_array_equal(np.asarray(result), want)
+
+
+def test_integer_products_rolls_and_repeated_results():
+    run_emulated("check_rewritten_kernels()")
