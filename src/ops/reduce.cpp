@@ -2,6 +2,7 @@
 
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
+#include "ir/trace.hpp"
 #include "ops/call.hpp"
 #include "ops/encoded/sparse.hpp"
 #include "ops/promotion.hpp"
@@ -170,12 +171,20 @@ Tensor trace(const Tensor& x, int64_t offset, int64_t axis1, int64_t axis2, cons
 
 Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optional<DType> dtype, bool include_initial,
                       const Tensor& out) {
+  const Tensor& original = x;
+  const bool is_traced = ir::is_tracing();
   const auto body = [&](const Tensor& x) {
     if (!axis && x.ndim() > 1) fail(ErrorKind::invalid_argument, "x has shape ", x.shape(), ", so an axis is needed");
-    const auto [terms, result] = summand(x.ndim() == 0 ? reshape(x, {1}) : x, dtype);
+    const Tensor values = x.ndim() == 0 ? reshape(x, {1}) : x;
+    const int normal = normal_axis(axis.value_or(0), values.ndim());
+    // With the axes in their order in memory, neither a cast before the sums nor one after them transposes.
+    const bool has_order =
+        !is_traced && original.is_dense() && x.ndim() > 1 && !std::ranges::contains(original.strides(), 0);
+    const Dims order = axes_by_stride(has_order ? original.strides() : row_major_strides(values.shape()));
+    const Dims inverse = inverse_permutation(order);
+    const auto [terms, result] = summand(ir::permute(values, order), dtype);
     require_kinds("dtype", result, kNumber);
-    const int normal = normal_axis(axis.value_or(0), terms.ndim());
-    Tensor sums = ir::cast(ir::cumulative_sum(terms, normal), result);
+    Tensor sums = ir::permute(ir::cast(ir::cumulative_sum(terms, static_cast<int>(inverse[normal])), result), inverse);
     if (!include_initial) return sums;
     Dims shape = sums.shape();
     shape[normal] = 1;

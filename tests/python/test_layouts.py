@@ -33,6 +33,16 @@ def test_running_sums_between_any_two_layouts(dtype, rng):
                 assert_array_equal(sz.cumulative_sum(x, axis=axis, dtype=dtype, out=sz.asarray(out)), want)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "float16"])
+def test_running_sums_in_a_wider_type_keep_the_order_of_the_axes(dtype, rng):
+    x = whole_numbers(rng, (4, 5, 6), dtype).transpose(2, 0, 1)
+    for axis in range(3):
+        got = np.asarray(sz.cumulative_sum(x, axis=axis))
+        assert got.transpose(1, 2, 0).flags.c_contiguous
+        assert_array_equal(got, np.cumsum(x, axis))
+        assert_array_equal(np.delete(sz.cumulative_sum(x, axis=axis, include_initial=True), 0, axis), got)
+
+
 def test_a_running_sum_has_the_same_bits_in_every_layout(rng):
     values = rng.normal(size=(301, 7)) * 10.0 ** rng.integers(-9, 9, (301, 7))
     for axis in (0, 1):
