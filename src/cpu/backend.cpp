@@ -26,6 +26,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
     if (const auto* map = std::get_if<MapKernel>(&kernel)) {
       if (std::unique_ptr<Executable> lone = make_lone_step(*map)) return lone;
+      if (std::unique_ptr<Executable> panels = make_panel_map(*map)) return panels;
     }
     if (const auto* reduction = std::get_if<ReduceKernel>(&kernel)) {
       if (std::unique_ptr<Executable> map = make_short_reduction(*reduction)) return map;

@@ -1,5 +1,4 @@
 #include <bit>
-#include <cstdlib>
 
 #include "core/layout.hpp"
 #include "cpu/executables.hpp"
@@ -16,25 +15,8 @@ constexpr int64_t kLongRow = 256;
 // Trailing axes with fewer elements than this are taken together.
 constexpr int64_t kShortBlock = 128;
 
-// An axis other than the last along which some load is dense, or -1.
-int transposed_axis(const Program& program) {
-  for (const Access& load : program.loads) {
-    if (load.buffer == kPositions || std::abs(load.strides.back()) <= 1) continue;
-    for (int axis = 0; axis < load.strides.size() - 1; ++axis) {
-      if (load.strides[axis] == 1) return axis;
-    }
-  }
-  return -1;
-}
-
 // Whether rows this far apart compete for the same few lines of the L1 cache.
 bool shares_cache_sets(int64_t pitch) { return pitch != 0 && pitch % 4096 == 0; }
-
-bool outgrows_cache(const MapKernel& kernel) {
-  double bytes = bytes_touched(kernel.program.shape, kernel.out);
-  for (const Access& load : kernel.program.loads) bytes += bytes_touched(kernel.program.shape, load);
-  return cpu::outgrows_cache(bytes);
-}
 
 // Whether every access is dense or one row repeated. Such a row is gathered once, and serves tiles of many rows.
 bool only_repeats_rows(const MapKernel& kernel) {
@@ -50,7 +32,8 @@ Tiling choose_tiling(const MapKernel& kernel) {
   int64_t capacity = TileProgram::capacity(kernel.program, 0);
   const int size = size_of(kernel.out.dtype);
   // In short tiles, the next one's loads are under way while this one streams out.
-  const int64_t longest = outgrows_cache(kernel) ? std::min<int64_t>(capacity, std::max(1024 / size, 256)) : capacity;
+  const int64_t longest =
+      outgrows_cache(bytes_moved(kernel)) ? std::min<int64_t>(capacity, std::max(1024 / size, 256)) : capacity;
   Tiling tiling{shape, -1, last, 1, {1, std::min(shape[last], longest)}};
   if (last == 0) return tiling;
 
@@ -90,8 +73,8 @@ class Map final : public Executable {
     grid_ = tiling_.grid(accesses_);
     nanoseconds_ = TileProgram::nanoseconds_each(kernel.program) * static_cast<double>(element_count(shape)) +
                    10.0 * static_cast<double>(grid_.size());
-    may_stream_ =
-        out_mover_.is_dense() && tiling_.full.size() * size_of(kernel.out.dtype) >= 1024 && outgrows_cache(kernel);
+    may_stream_ = out_mover_.is_dense() && tiling_.full.size() * size_of(kernel.out.dtype) >= 1024 &&
+                  outgrows_cache(bytes_moved(kernel));
     const TileMover* only_load = program_.only_load();
     const bool rows_compete = tiling_.full.rows > 8 && shares_cache_sets(out_mover_.row_pitch());
     if (out_mover_.has_dense_rows() && !rows_compete) direct_load_ = only_load;

@@ -38,6 +38,9 @@ class TileProgram {
     // The address of a load's part of the tile, given its offset from the start.
     const std::byte* address(int load, int64_t offset) const { return bases_[load] + offset; }
 
+    // Makes a load's offsets count from `base`.
+    void rebase(size_t load, const std::byte* base) { bases_[load] = base; }
+
     // Computes the tile where `offset_of(load)` bytes say each load stands, and returns it as dense rows: at `target`
     // unless that is null. Otherwise it lasts until the next call.
     template <class OffsetOf>

@@ -52,6 +52,22 @@ double bytes_touched(const Dims& shape, const Access& access) {
   return bytes;
 }
 
+double bytes_moved(const MapKernel& kernel) {
+  double bytes = bytes_touched(kernel.program.shape, kernel.out);
+  for (const Access& load : kernel.program.loads) bytes += bytes_touched(kernel.program.shape, load);
+  return bytes;
+}
+
+int transposed_axis(const Program& program) {
+  for (const Access& load : program.loads) {
+    if (load.buffer == kPositions || std::abs(load.strides.back()) <= 1) continue;
+    for (int axis = 0; axis < load.strides.size() - 1; ++axis) {
+      if (load.strides[axis] == 1) return axis;
+    }
+  }
+  return -1;
+}
+
 Tiling row_major_tiling(const Dims& shape, int64_t capacity) {
   const int last = shape.size() - 1;
   Tiling tiling{shape, last - 1, last, 1, {1, std::min(shape[last], capacity)}};

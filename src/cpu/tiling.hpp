@@ -49,6 +49,11 @@ struct Tiling {
 
 // How much distinct memory an access covers.
 double bytes_touched(const Dims& shape, const Access& access);
+// The same for all of a map's accesses.
+double bytes_moved(const MapKernel& kernel);
+
+// An axis other than the last along which some load is dense, or -1.
+int transposed_axis(const Program& program);
 
 // Whole short rows, or parts of one long one, so that the tiles follow row-major order.
 Tiling row_major_tiling(const Dims& shape, int64_t capacity);

@@ -116,3 +116,18 @@ def test_a_gather_of_short_rows_from_many_tables(rng):
     x, indices = counting((1001, 4, 5), "float32"), rng.integers(-4, 4, (2, 3))
     assert_array_equal(sz.take(x, indices, 1), np.take(x, indices, 1))
     assert_array_equal(sz.take(x, indices, 2), np.take(x, indices, 2))
+
+
+@pytest.mark.parametrize("dtype", WIDTHS)
+def test_a_large_transposed_operand_meets_others(dtype):
+    count = 7_000_000 // np.dtype(dtype).itemsize
+    for shape in ((count // 1031, 1031), (9, count // 9), (count // 129, 129), (2, count // 1400, 700)):
+        x, y = counting(shape, dtype), counting(shape[::-1], dtype).T
+        assert_array_equal(sz.subtract(x, y), x - y)
+        assert_array_equal(sz.equal(x[..., 1:], y[..., :0:-1]), x[..., 1:] == y[..., :0:-1])
+        stepped, column = np.repeat(x, 2, -1)[..., ::2], x[..., :1]
+        mixture = sz.jit(lambda y, stepped, column, row: y * stepped + column - row)
+        assert_array_equal(mixture(y, stepped, column, x[0]), y * stepped + column - x[0])
+        want = x + y
+        sz.add(x, y, out=sz.asarray(x))
+        assert_array_equal(x, want)
