@@ -47,10 +47,17 @@ class Cascade {
   alignas(64) std::byte rows_[kLevels][kResultBytes];
 };
 
-// Whether a program only loads memory that is dense along `axis`, which a fold then reads where it lies.
-bool is_read_in_place(const Program& program, int axis) {
-  return program.instructions.size() == 1 && !program.loads.empty() && program.loads[0].buffer != kPositions &&
-         program.loads[0].strides[axis] == 1;
+bool sums_halves(const ReduceKernel& kernel) {
+  const std::vector<Instruction>& code = kernel.program.instructions;
+  return kernel.combine == Opcode::add && code.size() == 2 && is_half(code[0].dtype) &&
+         code[1].kind == Instruction::Kind::cast && code[1].dtype == DType::float32;
+}
+
+// Whether the terms are memory that is dense along `axis`, which a fold then reads where it lies.
+bool is_read_in_place(const ReduceKernel& kernel, int axis) {
+  const Program& program = kernel.program;
+  return (program.instructions.size() == 1 || sums_halves(kernel)) && !program.loads.empty() &&
+         program.loads[0].buffer != kPositions && program.loads[0].strides[axis] == 1;
 }
 
 // Whether the last two axes are both reduced, and have rows short enough to be gathered and folded as one.
@@ -79,7 +86,7 @@ Tiling choose_tiling(const ReduceKernel& kernel) {
     tiling.row_axis = partner_of(tiling.column_axis);
   }
 
-  const bool in_place = is_read_in_place(kernel.program, tiling.column_axis);
+  const bool in_place = is_read_in_place(kernel, tiling.column_axis);
   const int64_t capacity =
       in_place ? kFoldedBytes / size : std::min(TileProgram::capacity(kernel.program, 0), kFoldedBytes / size);
   const int64_t length = tiling.total_columns();
@@ -117,7 +124,7 @@ class Reduce final : public Executable {
         size_(size_of(out_.dtype)),
         along_rows_(has_axis(kernel.axes, tiling_.column_axis)),
         joins_rows_(joins_rows(kernel)),
-        in_place_(!joins_rows_ && is_read_in_place(kernel.program, tiling_.column_axis)) {
+        in_place_(!joins_rows_ && is_read_in_place(kernel, tiling_.column_axis)) {
     std::vector<Access> accesses = kernel.program.loads;
     reduced_ = tiling_.grid(accesses, kernel.axes);
     out_track_ = Tiling::kFirstAccessTrack + accesses.size();
@@ -140,15 +147,20 @@ class Reduce final : public Executable {
         in_place_ && kept_.size() * reduced_.size() == 1 && (out_pitch_ == size_ || width_of(tiling_.full) == 1);
     if (out_.dtype == DType::boolean && std::popcount(kernel.axes) == tiling_.shape.size() && count > 16384)
       decider_ = kernel.combine == Opcode::maximum;
-    if (is_lone_fold_) in_ = kernel.program.loads[0];
+    if (in_place_) {
+      in_ = kernel.program.loads[0];
+      in_pitch_ = tiling_.pitch_of(in_).row;
+    }
+    const Folds of_terms = in_place_ && sums_halves(kernel) ? find_half_sums(in_.dtype) : folds_;
+    fold_ = along_rows_ ? of_terms.along_rows : of_terms.down_columns;
   }
 
   size_t scratch_bytes() const override { return parts_ > 1 ? kept_.size() * parts_ * part_pitch_ : 0; }
 
   void run(const Frame& frame) const override {
     if (is_lone_fold_) {
-      return fold()(frame.address(out_), frame.address(in_), program_.only_load()->row_pitch(), tiling_.full.rows,
-                    tiling_.full.columns, false, false);
+      return fold_(frame.address(out_), frame.address(in_), in_pitch_, tiling_.full.rows, tiling_.full.columns, false,
+                   false);
     }
     if (decider_ && is_decided_early(frame)) return;
     parallel_ranges(kept_.size() * parts_, nanoseconds_,
@@ -163,7 +175,6 @@ class Reduce final : public Executable {
   }
 
  private:
-  Fold fold() const { return along_rows_ ? folds_.along_rows : folds_.down_columns; }
   int64_t width_of(Tile tile) const { return joins_rows_ ? 1 : along_rows_ ? tile.rows : tile.columns; }
   int64_t width_at(const Grid::Walk& kept) const {
     return width_of(tiling_.tile_at(kept[Tiling::kRowTrack], kept[Tiling::kColumnTrack]));
@@ -203,9 +214,9 @@ class Reduce final : public Executable {
         if (left % 4096 == 0) allow_interrupt();
         const Tile tile = tiling_.tile_at(track(Tiling::kRowTrack), track(Tiling::kColumnTrack));
         if (in_place_) {
-          cascade.add(fold(), run.address(0, offset_of(0)), program_.only_load()->row_pitch(), tile, prefetches_);
+          cascade.add(fold_, run.address(0, offset_of(0)), in_pitch_, tile, prefetches_);
         } else {
-          cascade.add(fold(), run.evaluate(offset_of, tile, nullptr), tile.columns * size_,
+          cascade.add(fold_, run.evaluate(offset_of, tile, nullptr), tile.columns * size_,
                       joins_rows_ ? Tile{1, tile.size()} : tile);
         }
       }
@@ -222,13 +233,14 @@ class Reduce final : public Executable {
   Tiling tiling_;
   TileProgram program_;
   Folds folds_;
+  Fold fold_;  // of a tile's terms
   Access out_, in_ = {};
   int size_;
   bool along_rows_, joins_rows_, in_place_, prefetches_, is_lone_fold_;
   std::optional<bool> decider_;  // a term that settles the result
   Grid kept_, reduced_;
   size_t out_track_;
-  int64_t out_pitch_, part_pitch_;
+  int64_t in_pitch_ = 0, out_pitch_, part_pitch_;
   int64_t parts_;  // a power of two
   double nanoseconds_;
 };

@@ -13,6 +13,7 @@ namespace formula {
 #include "math/cast.inc"
 #include "math/exponential.inc"
 #include "math/elu.inc"
+#include "math/trigonometric.inc"
 // clang-format on
 
 // The same bits as lanes of another width.
@@ -140,6 +141,7 @@ Step half_step_of(Opcode opcode, bool has_parameters) {
   if (opcode == floor) return kHalfStep<floor, kHalf>;
   if (opcode == ceil) return kHalfStep<ceil, kHalf>;
   if (opcode == round) return kHalfStep<round, kHalf>;
+  if (opcode == angle) return kHalfStep<angle, kHalf>;
   if (opcode == sqrt) return kHalfStep<sqrt, kHalf>;
   return opcode == elu ? kHalfStep<elu, kHalf> : half_step_with<kHalf, kHalf>(opcode);
 }

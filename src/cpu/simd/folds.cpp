@@ -13,14 +13,18 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace suanzi::cpu::HWY_NAMESPACE::formula {
+#include "math/cast.inc"
+
 namespace {
 
-template <Opcode kCombine, class T, bool kComplex>
+// The terms are of the results' type, unless `kTerms` is a half type.
+template <Opcode kCombine, class T, bool kComplex, DType kTerms = DType::boolean>
 struct Folder {
   using R = Register<T>;
   using V = hwy::If<kComplex, Complex<R>, R>;
   static constexpr int64_t kParts = kComplex ? 2 : 1, kSize = kParts * sizeof(T), kLanes = R::kLanes;
   static constexpr int64_t kBytes = kLanes * kSize;
+  static constexpr int64_t kNarrowing = is_half(kTerms) ? 2 : 1, kTermBytes = kBytes / kNarrowing;
   static constexpr bool kOrders = kCombine == Opcode::maximum || kCombine == Opcode::minimum;
 
   template <class U>
@@ -85,9 +89,15 @@ struct Folder {
   template <bool kPartial>
   static HWY_INLINE V read(const std::byte* from, int64_t lanes, int64_t ahead) {
     if (ahead != 0) {
-      for (int64_t line = 0; line < kBytes; line += 64) prefetch(from, ahead + line);
+      for (int64_t line = 0; line < kTermBytes; line += 64) prefetch(from, ahead + line);
     }
-    if constexpr (kComplex && kCombine == Opcode::add) {
+    if constexpr (is_half(kTerms)) {
+      using Bits = Pack<uint16_t, kLanes>;
+      const typename Bits::Tag tag;
+      const auto* terms = reinterpret_cast<const uint16_t*>(from);
+      const Bits bits(kPartial ? hn::LoadNOr(hn::Set(tag, 0x8000), tag, terms, lanes) : hn::LoadU(tag, terms));
+      return kTerms == DType::float16 ? from_float16(bits) : from_bfloat16(bits);
+    } else if constexpr (kComplex && kCombine == Opcode::add && !kPartial) {
       return {load<R>(from), load<R>(from + kBytes / 2)};  // The parts are sorted once, after the sum.
     } else {
       return kPartial ? load_some(from, lanes) : load<V>(from);
@@ -133,7 +143,8 @@ struct Folder {
   static HWY_INLINE V quarters(const std::byte* in) {
     constexpr int64_t kQuarter = kFoldedBytes / 4, kSteps = 16, kRun = 2 * kSteps * kBytes;
     const auto run_at = [&](int64_t at) HWY_ATTR {
-      return four_chains<false>(in + at, kBytes, kQuarter, 2 * kBytes, kSteps, 0, kLanes);
+      return four_chains<false>(in + at / kNarrowing, kTermBytes, kQuarter / kNarrowing, 2 * kTermBytes, kSteps, 0,
+                                kLanes);
     };
     V total = run_at(0);
     for (int64_t at = kRun; at < kQuarter; at += kRun) total = combine(total, run_at(at));
@@ -144,14 +155,14 @@ struct Folder {
                          bool accumulate, bool prefetches) {
     const int64_t vectors = columns / kLanes, rest = columns % kLanes;
     for (int64_t row = 0; row < rows; ++row, in += pitch, out += kSize) {
-      V total = vectors == 0                      ? load_some(in, rest)
+      V total = vectors == 0                      ? read<true>(in, rest, 0)
                 : columns * kSize == kFoldedBytes ? quarters(in)
-                : prefetches                      ? chains(in, kBytes, vectors, kPrefetchDistance)
-                                                  : chains(in, kBytes, vectors, 0);
+                : prefetches                      ? chains(in, kTermBytes, vectors, kPrefetchDistance)
+                                                  : chains(in, kTermBytes, vectors, 0);
       if constexpr (kComplex && kCombine == Opcode::add) {
         if (vectors > 0) total = sorted_parts(total.re.raw, total.im.raw);
       }
-      if (vectors > 0 && rest > 0) total = combine(total, load_some(in + vectors * kBytes, rest));
+      if (vectors > 0 && rest > 0) total = combine(total, read<true>(in + vectors * kTermBytes, rest, 0));
       if constexpr (kComplex) {
         finish(total.re, total.im, out, accumulate);
       } else {
@@ -164,7 +175,7 @@ struct Folder {
   static HWY_INLINE void four_abreast(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, bool accumulate,
                                       int64_t ahead) {
     const auto at = [&](int64_t row, int64_t vector) HWY_ATTR {
-      return read<false>(in + row * pitch + vector * kBytes, kLanes, vector * kBytes % 64 == 0 ? ahead : 0);
+      return read<false>(in + row * pitch + vector * kTermBytes, kLanes, vector * kTermBytes % 64 == 0 ? ahead : 0);
     };
     V a = at(0, 0), b = at(0, 1), c = at(0, 2), d = at(0, 3);
     int64_t row = 1;
@@ -192,13 +203,13 @@ struct Folder {
   static void down_columns(std::byte* out, const std::byte* in, int64_t pitch, int64_t rows, int64_t columns,
                            bool accumulate, bool prefetches = false) {
     const int64_t bytes = columns * kSize;
-    if (pitch == bytes && bytes < 64 && rows >= 2 * kLanes) {
+    if (pitch * kNarrowing == bytes && bytes < 64 && rows >= 2 * kLanes) {
       // Short rows laid end to end fill whole vectors.
       alignas(64) std::byte wide[64 * kLanes];
-      down_columns(wide, in, bytes * kLanes, rows / kLanes, columns * kLanes, false, prefetches);
-      down_columns(out, wide, bytes, kLanes, columns, accumulate);
+      down_columns(wide, in, pitch * kLanes, rows / kLanes, columns * kLanes, false, prefetches);
+      Folder<kCombine, T, kComplex>::down_columns(out, wide, bytes, kLanes, columns, accumulate);
       if (rows % kLanes > 0)
-        down_columns(out, in + rows / kLanes * kLanes * bytes, bytes, rows % kLanes, columns, true);
+        down_columns(out, in + rows / kLanes * kLanes * pitch, pitch, rows % kLanes, columns, true);
     } else if (columns < kLanes) {
       V total = chains<true>(in, pitch, rows, 0, columns);
       if (accumulate) total = combine(load_some(out, columns), total);
@@ -208,13 +219,13 @@ struct Folder {
     } else {
       // The last vector overlaps the one before, so what it adds to is read before that is written.
       const int64_t ahead = prefetches ? 512 : 0;
-      const V last_old = load<V>(accumulate ? out + bytes - kBytes : in);
+      const V last_old = accumulate ? load<V>(out + bytes - kBytes) : read<false>(in, kLanes, 0);
       int64_t i = 0;
       for (; rows <= kFoldedRows / 4 && i + 4 * kBytes <= bytes; i += 4 * kBytes)
-        four_abreast(out + i, in + i, pitch, rows, accumulate, ahead);
+        four_abreast(out + i, in + i / kNarrowing, pitch, rows, accumulate, ahead);
       for (; i < bytes; i += kBytes) {
         const int64_t at = std::min(i, bytes - kBytes);
-        const V total = chains(in + at, pitch, rows, 0);
+        const V total = chains(in + at / kNarrowing, pitch, rows, 0);
         store(accumulate ? combine(at < i ? last_old : load<V>(out + at), total) : total, out + at);
       }
     }
@@ -271,6 +282,11 @@ Folds folds_of(DType dtype) {
 namespace suanzi::cpu::HWY_NAMESPACE {
 namespace {
 
+Folds target_half_sums(DType half) {
+  return half == DType::float16 ? formula::Folder<Opcode::add, float, false, DType::float16>::kFolds
+                                : formula::Folder<Opcode::add, float, false, DType::bfloat16>::kFolds;
+}
+
 Folds target_folds(Opcode combine, DType dtype) {
   if (combine == Opcode::add) return formula::folds_of<Opcode::add>(dtype);
   if (combine == Opcode::multiply) return formula::folds_of<Opcode::multiply>(dtype);
@@ -284,6 +300,9 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace suanzi::cpu {
+
+HWY_EXPORT(target_half_sums);
+Folds find_half_sums(DType half) { return HWY_DYNAMIC_DISPATCH(target_half_sums)(half); }
 
 HWY_EXPORT(target_folds);
 Folds find_folds(Opcode combine, DType dtype) { return HWY_DYNAMIC_DISPATCH(target_folds)(combine, dtype); }

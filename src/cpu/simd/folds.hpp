@@ -26,5 +26,7 @@ struct Folds {
 
 // `combine` is add, multiply, maximum or minimum, and accepts the dtype.
 Folds find_folds(Opcode combine, DType dtype);
+// Sums in float32 of terms in a half type. The sizes above count each term as a float32.
+Folds find_half_sums(DType half);
 
 }  // namespace suanzi::cpu
