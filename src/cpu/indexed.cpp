@@ -133,9 +133,18 @@ Transfer transfer_of(Action action, DType dtype) {
   return size_of(dtype) == 4 ? add_elements<uint32_t, 1, kPrefetches> : add_elements<uint64_t, 1, kPrefetches>;
 }
 
+// Whether a row runs along the table while the selectors stand still, so that its columns never collide.
+bool selects_rows(const IndexedKernel& kernel) {
+  const auto stands_still = [](const IndexedKernel::Selector& selector) { return selector.access.strides.back() == 0; };
+  return kernel.table.strides.back() != 0 && std::ranges::all_of(kernel.selectors, stands_still);
+}
+
 // Writes to the table keep their order. A gather need not, so its rows run along the longest axis if they would be few.
 Tiling choose_tiling(const IndexedKernel& kernel) {
   Tiling tiling = row_major_tiling(kernel.shape, kTileSize);
+  // A row that is only copied needs no offsets for its columns.
+  if (kernel.action == Action::gather && selects_rows(kernel))
+    tiling.full.columns = std::min(kernel.shape.back(), 8 * kTileSize);
   if (kernel.action != Action::gather || tiling.row_axis < 1 || tiling.full.size() >= 64) return tiling;
   tiling.row_axis =
       static_cast<int>(std::max_element(kernel.shape.begin(), kernel.shape.end() - 1) - kernel.shape.begin());
@@ -146,15 +155,16 @@ Tiling choose_tiling(const IndexedKernel& kernel) {
 class Indexed final : public Executable {
  public:
   explicit Indexed(const IndexedKernel& kernel)
-      : kernel_(kernel), tiling_(choose_tiling(kernel)), size_(size_of(kernel.table.dtype)) {
+      : kernel_(kernel),
+        tiling_(choose_tiling(kernel)),
+        size_(size_of(kernel.table.dtype)),
+        selects_rows_(selects_rows(kernel)) {
     std::vector<Access> accesses{kernel.table, kernel.values};
-    selects_rows_ = kernel.table.strides.back() != 0;
     double selectable_bytes = size_;
     for (const IndexedKernel::Selector& selector : kernel.selectors) {
       selectable_bytes *= static_cast<double>(selector.length);
       accesses.push_back(selector.access);
       checks_.emplace_back(kernel.shape, selector);
-      selects_rows_ = selects_rows_ && selector.access.strides.back() == 0;
     }
     grid_ = tiling_.grid(accesses);
     if (kernel.action != Action::add && kernel.table.strides.back() == 1 && kernel.values.strides.back() == 1)
@@ -265,7 +275,6 @@ class Indexed final : public Executable {
   RowTransfer row_transfer_ = nullptr;
   Step add_ = kernel_.action == Action::add ? elementwise_step(Opcode::add, kernel_.table.dtype) : nullptr;
   int size_;
-  // Whether a row runs along the table while the selectors stand still, so that its columns never collide.
   bool selects_rows_;
   std::vector<RangeCheck> checks_;
   Grid grid_;

@@ -52,6 +52,11 @@ Tensor Trace::input(int position, const Tensor& actual) {
   return emit({by_value ? Primitive::parameter : Primitive::input, actual.dtype(), actual.shape(), {}, position}, weak);
 }
 
+Dims Trace::strides_of(const Tensor& x) const {
+  const auto found = state_of(x).owner == graph_ ? strides_.find(state_of(x).node) : strides_.end();
+  return found == strides_.end() ? row_major_strides(x.shape()) : found->second;
+}
+
 Tensor Trace::emit(Node node, bool weak) {
   require_numbers(node.dtype);
   check_shape(node.shape, node.dtype);

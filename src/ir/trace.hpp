@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -45,6 +46,11 @@ class Trace {
   bool is_transformed() const { return transformed_; }
   void mark_transformed() { transformed_ = true; }
 
+  // Where a plan serves one set of strides, its inputs have theirs noted, and a body may note an order for its result.
+  // Any other tensor counts as row-major.
+  void note_strides(const Tensor& traced, const Dims& strides) { strides_[node_of(traced)] = strides; }
+  Dims strides_of(const Tensor& x) const;
+
   // A traced tensor's concrete value, in a trace that knows it.
   virtual Tensor value_of(const Tensor& traced);
   // Whether the graph is run again without the function that made it, as jit's is.
@@ -60,6 +66,7 @@ class Trace {
 
   std::shared_ptr<Graph> graph_ = std::make_shared<Graph>();
   std::vector<std::weak_ptr<const TensorState>> handles_;
+  std::map<int, Dims> strides_;
   Device device_;
   bool transformed_ = false;
   Trace* outer_;

@@ -133,6 +133,7 @@ std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
     std::vector<Tensor> traced;
     for (const Tensor* input : inputs) {
       traced.push_back(trace.input(static_cast<int>(traced.size()), *input));
+      if (!input->is_weak()) trace.note_strides(traced.back(), input->strides());
       problem.inputs.push_back(state_of(*input).layout);
     }
     Tensor result = body(traced);
@@ -140,8 +141,11 @@ std::shared_ptr<const Plan> Call::make_plan(Inputs inputs, Body body) const {
     problem.computation = {trace.graph(), {trace.node_of(result)}};
     problem.transformed = trace.is_transformed();
     const Dims& shape = result.shape();
-    const Dims strides =
-        out_ != nullptr ? out_->strides() : strides_like(like_inputs_ ? inputs : Inputs(), shape, is_elementwise_);
+    const bool is_input = trace.node(trace.node_of(result)).primitive == ir::Primitive::input;
+    const Dims strides = out_ != nullptr ? out_->strides()
+                         : like_inputs_  ? strides_like(inputs, shape, is_elementwise_)
+                         : is_input      ? row_major_strides(shape)
+                                         : trace.strides_of(result);
     problem.outputs = {{result.dtype(), shape, strides}};
   }
   return std::make_shared<Plan>(std::move(problem));

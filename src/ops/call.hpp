@@ -58,7 +58,8 @@ class Call {
     device_ = device;
     return *this;
   }
-  // Lays a new result out as its inputs are, which lets transposed ones be read in order. The default is row-major.
+  // Lays a new result out as its inputs are, which lets transposed ones be read in order. The default is row-major,
+  // or as the body asks through memory_order.hpp.
   Call& like_inputs() {
     like_inputs_ = true;
     return *this;

@@ -4,6 +4,7 @@
 #include "ops/einsum_equation.hpp"
 #include "ops/einsum_order.hpp"
 #include "ops/matmul.hpp"
+#include "ops/memory_order.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/linalg.hpp"
 #include "suanzi/shape.hpp"
@@ -108,6 +109,19 @@ Term contract(const Term& a, const Term& b, const LabelSet& kept, const LabelLen
   return {ir::reshape(product, shape_of(labels, lengths)), labels};
 }
 
+// The output's axes from the outermost in memory. They follow the largest operand's unless that is row-major, and those
+// that it lacks go first.
+Dims output_order(const Equation& equation, std::span<const Tensor> operands) {
+  const auto largest = std::ranges::max_element(operands, {}, &Tensor::size);
+  const Dims order = axes_in_memory(*largest), labels = permuted(equation.inputs[largest - operands.begin()], order);
+  Dims depths;
+  for (int64_t label : equation.output) {
+    const int64_t* found = std::ranges::find(labels, label);
+    depths.push_back(std::ranges::is_sorted(order) ? 0 : found == labels.end() ? kMaxRank + 1 : labels.end() - found);
+  }
+  return axes_by_stride(depths);
+}
+
 Tensor evaluate(const Equation& equation, std::span<const Tensor> operands) {
   const DType dtype = common_type(operands);
   const Dims shape = shape_of(equation.output, equation.lengths);
@@ -120,7 +134,11 @@ Tensor evaluate(const Equation& equation, std::span<const Tensor> operands) {
   std::vector<Term> terms;
   LabelSet seen, needed = output;
   for (size_t i = 0; i < operands.size(); ++i) {
-    terms.push_back(simplified({convert(operands[i], compute_type(dtype)), equation.inputs[i]}));
+    const Dims order = axes_in_memory(operands[i]);
+    uint32_t kept = 0;
+    for (int axis = 0; axis < order.size(); ++axis) kept |= uint32_t{output[equation.inputs[i][axis]]} << axis;
+    const Tensor value = convert(ir::permute(without_repeats(operands[i], kept), order), compute_type(dtype));
+    terms.push_back(simplified({value, permuted(equation.inputs[i], order)}));
     needed |= seen & set_of(terms.back().labels);
     seen |= set_of(terms.back().labels);
   }
@@ -129,10 +147,15 @@ Tensor evaluate(const Equation& equation, std::span<const Tensor> operands) {
     term = summed_to(term, needed);
     inputs.push_back(set_of(term.labels));
   }
+  const Dims order = output_order(equation, operands), labels = permuted(equation.output, order);
   for (const Contraction& step : contraction_order(inputs, output, equation.lengths)) {
-    terms.push_back(contract(terms[step.left], terms[step.right], step.kept, equation.lengths));
+    // A product's columns are dense, so they should be the result's innermost axis.
+    const bool swaps = !std::ranges::is_sorted(order) && !set_of(terms[step.right].labels)[labels.back()];
+    terms.push_back(contract(terms[swaps ? step.right : step.left], terms[swaps ? step.left : step.right], step.kept,
+                             equation.lengths));
   }
-  return ir::cast(arranged(terms.back(), equation.output), dtype);
+  const Tensor result = ir::permute(ir::cast(arranged(terms.back(), labels), dtype), inverse_permutation(order));
+  return laid_out(ir::broadcast(result, shape), order);
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "suanzi/indexing.hpp"
 
-#include <array>
-
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ops/call.hpp"
 #include "ops/encoded/route.hpp"
+#include "ops/memory_order.hpp"
 #include "ops/promotion.hpp"
 #include "ops/selection.hpp"
 #include "suanzi/creation.hpp"
@@ -32,6 +31,21 @@ std::vector<Tensor> aligned_indices(std::span<const Tensor> indices) {
     aligned.push_back(ir::broadcast(convert(bounded, DType::int64), shape));
   }
   return aligned;
+}
+
+// Along one axis, the result keeps the order that the table's axes have in memory.
+Tensor gathered(const Tensor& table, int axis, std::span<const Tensor> indices) {
+  const std::vector<Tensor> aligned = aligned_indices(indices);
+  const Dims order = axes_in_memory(table);
+  if (aligned.size() > 1 || std::ranges::is_sorted(order)) return ir::gather(table, axis, aligned);
+  const int added = aligned[0].ndim() - 1;
+  Dims result_order;
+  for (int64_t each : order) {
+    const int64_t first = each > axis ? each + added : each, last = each < axis ? each : each + added;
+    for (int64_t own = first; own <= last; ++own) result_order.push_back(own);
+  }
+  const Tensor result = ir::gather(ir::permute(table, order), inverse_permutation(order)[axis], aligned);
+  return laid_out(ir::permute(result, inverse_permutation(result_order)), result_order);
 }
 
 // A value to be stored, in the dtype and shape of its destination.
@@ -105,7 +119,7 @@ Tensor index(const Tensor& x, const std::vector<Index>& indices) {
     Selection selection = select(x, indices);
     if (selection.indices.empty()) return std::move(selection.view);
     const auto body = [&](std::span<const Tensor> inputs) {
-      return ir::gather(inputs.back(), selection.axis, aligned_indices(inputs.first(inputs.size() - 1)));
+      return gathered(inputs.back(), selection.axis, inputs.first(inputs.size() - 1));
     };
     const size_t count = selection.indices.size();
     selection.indices.push_back(selection.view);
@@ -132,7 +146,7 @@ Tensor take(const Tensor& x, const Tensor& indices, std::optional<int64_t> axis,
   const auto body = [&](const Tensor& x, const Tensor& indices) {
     require_kinds("indices", indices.dtype(), kInteger);
     const Tensor table = axis ? x : reshape(x, {x.size()});
-    return ir::gather(table, normal_axis(axis.value_or(0), table.ndim()), aligned_indices(std::array{indices}));
+    return gathered(table, normal_axis(axis.value_or(0), table.ndim()), {&indices, 1});
   };
   const auto kept = [&] {
     require_kinds("indices", indices.dtype(), kInteger);

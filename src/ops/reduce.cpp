@@ -1,10 +1,13 @@
 #include "suanzi/reduce.hpp"
 
+#include <bit>
+
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
 #include "ir/trace.hpp"
 #include "ops/call.hpp"
 #include "ops/encoded/sparse.hpp"
+#include "ops/memory_order.hpp"
 #include "ops/promotion.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/elementwise.hpp"
@@ -12,6 +15,27 @@
 
 namespace suanzi {
 namespace {
+
+// Fewer terms are quicker to fold than to make up for.
+constexpr int64_t kManyTerms = 64;
+
+// Part by part, as a complex product would spread one part's infinity to the other.
+Tensor multiple_of(const Tensor& x, int64_t n) {
+  if (is_complex(x)) return complex(multiple_of(real(x), n), multiple_of(imag(x), n));
+  return x * ir::cast(ir::constant(n, DType::int64), x.dtype());
+}
+
+// By squaring, which doubles every error so far, so floats take their widest type.
+Tensor power_of(const Tensor& x, int64_t n) {
+  const DType wide = is_complex(x) ? DType::complex128 : has_kind(kFloat, x.dtype()) ? DType::float64 : x.dtype();
+  const Tensor base = ir::cast(x, wide);
+  Tensor power = base;
+  for (int bit = std::bit_width(static_cast<uint64_t>(n)) - 2; bit >= 0; --bit) {
+    power = power * power;
+    if ((n >> bit & 1) != 0) power = power * base;
+  }
+  return ir::cast(power, x.dtype());
+}
 
 // A tensor's axes, divided into the reduced and the kept.
 struct Reduction {
@@ -27,7 +51,10 @@ struct Reduction {
 
   // Keeps the reduced axes, and gives `identity` where they are empty.
   Tensor fold(Opcode combine, const Tensor& x, bool identity) const {
-    return count == 0 ? ir::broadcast(ir::constant(identity, x.dtype()), with_ones) : ir::reduce(combine, x, mask);
+    if (count == 0) return ir::broadcast(ir::constant(identity, x.dtype()), with_ones);
+    const Tensor once = ir::reduce(combine, x, mask);
+    if (repeats == 1 || combine == Opcode::maximum || combine == Opcode::minimum) return once;
+    return combine == Opcode::add ? multiple_of(once, repeats) : power_of(once, repeats);
   }
 
   // In the type that x computes in.
@@ -49,15 +76,18 @@ struct Reduction {
   uint32_t mask;
   Dims with_ones;
   Dims kept;
-  int64_t count = 1;  // of elements in each result
+  int64_t count = 1;    // of elements in each result
+  int64_t repeats = 1;  // of each element that a fold gets
 };
 
 // The body gets x and its Reduction, and keeps the reduced axes.
 template <class Body>
 Tensor reduce(Call& call, const Tensor& x, const Axes& axes, bool keepdims, const Tensor& out, const Body& body) {
   const auto shaped = [&](const Tensor& x) {
-    const Reduction reduction(x, axes);
-    return ir::reshape(body(x, reduction), keepdims ? reduction.with_ones : reduction.kept);
+    Reduction reduction(x, axes);
+    const Tensor terms = reduction.count < kManyTerms ? x : without_repeats(x, reduction.mask);
+    if (terms.size() > 0) reduction.repeats = x.size() / terms.size();
+    return ir::reshape(body(terms, reduction), keepdims ? reduction.with_ones : reduction.kept);
   };
   return call.attr(axes).attr(keepdims).into(out).run(shaped, x);
 }
@@ -171,16 +201,11 @@ Tensor trace(const Tensor& x, int64_t offset, int64_t axis1, int64_t axis2, cons
 
 Tensor cumulative_sum(const Tensor& x, std::optional<int64_t> axis, std::optional<DType> dtype, bool include_initial,
                       const Tensor& out) {
-  const Tensor& original = x;
-  const bool is_traced = ir::is_tracing();
   const auto body = [&](const Tensor& x) {
     if (!axis && x.ndim() > 1) fail(ErrorKind::invalid_argument, "x has shape ", x.shape(), ", so an axis is needed");
     const Tensor values = x.ndim() == 0 ? reshape(x, {1}) : x;
     const int normal = normal_axis(axis.value_or(0), values.ndim());
-    // With the axes in their order in memory, neither a cast before the sums nor one after them transposes.
-    const bool has_order =
-        !is_traced && original.is_dense() && x.ndim() > 1 && !std::ranges::contains(original.strides(), 0);
-    const Dims order = axes_by_stride(has_order ? original.strides() : row_major_strides(values.shape()));
+    const Dims order = axes_in_memory(values);
     const Dims inverse = inverse_permutation(order);
     const auto [terms, result] = summand(ir::permute(values, order), dtype);
     require_kinds("dtype", result, kNumber);

@@ -1,5 +1,7 @@
 """Operators whose kernels change with the way that their input lies in memory."""
 
+import itertools
+
 import numpy as np
 import pytest
 import suanzi as sz
@@ -164,3 +166,96 @@ def test_extremes_and_thresholds_of_all_halves(dtype, rng):
 def test_the_norm_of_bfloat16_covers_its_range():
     for size in (2.0**-120, 1.0, 2.0**120):
         assert sz.linalg.norm(np.full(16, size, "bfloat16")).item() == 4 * size
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float16", "float32", "float64", "complex64"])
+def test_many_repeats_are_summed_and_multiplied(dtype, device):
+    row = np.array([1, 3, 0, -1] if dtype != "complex64" else [1j, 3 - 1j, 0, -1]).astype(dtype)
+    for count in (64, 77, 200):
+        values = np.broadcast_to(row, (count, 4))
+        x = sz.broadcast_to(sz.asarray(row, device=device), values.shape)
+        for axis in (0, None):
+            assert_array_equal(np.asarray(sz.sum(x, axis, dtype=dtype)), values.sum(axis, dtype))
+        units = np.s_[:] if "int" in dtype else np.s_[:, [0, 2, 3]]
+        want = values[units].prod(0, dtype)
+        assert_array_equal(np.asarray(sz.prod(x, 0, dtype=dtype))[None][units].ravel(), want)
+
+
+def test_repeats_keep_special_values_and_accuracy():
+    x = np.broadcast_to(np.array([complex(np.inf, 1), complex(-0.0, np.nan)]), (100, 2))
+    assert_same_bits(np.asarray(sz.sum(x, 0)), np.array([complex(np.inf, 100), complex(-0.0, np.nan)]))
+    factor = np.float32(1.00001)
+    assert_allclose(sz.prod(np.broadcast_to(factor, 1_000_003)).item(), float(factor) ** 1_000_003, 1e-7)
+    rows = np.broadcast_to(np.array([1.0, 2.0, 6.0]), (100, 3))
+    assert_allclose(sz.var(rows, correction=1).item(), rows.var(ddof=1), 1e-14)
+
+
+def test_each_repeat_has_its_own_derivative():
+    x = sz.broadcast_to(sz.asarray([1.0, 2.0]), (100, 2))
+    for gradient in (sz.grad(sz.sum), sz.jit(sz.grad(sz.sum))):
+        assert_array_equal(gradient(x), np.ones((100, 2)))
+    total = sz.jit(sz.sum)
+    assert (total(x).item(), total(sz.arange(200.0).reshape(100, 2)).item()) == (300, 19900)
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+@pytest.mark.parametrize("layout", FENCED)
+def test_halves_are_summed_where_they_lie(dtype, layout, rng):
+    for shape in ((1, 1), (3, 7), (700, 3), (45, 9), (9, 45), (19, 131), (70, 2100), (2, 8192), (3, 17001)):
+        values = rng.integers(-3, 4, shape).astype(dtype)
+        x = place(values, layout, "cpu").view
+        for view in (np.s_[:], np.s_[:, 1:], np.s_[::-1]):
+            for axis in (None, 0, 1):
+                assert_array_equal(
+                    sz.sum(x[view], axis).astype("float64"),
+                    values[view].astype("float64").sum(axis).astype(dtype).astype("float64"),
+                )
+        assert np.signbit(sz.sum(np.full(shape, -0.0, dtype)).item())
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+def test_the_angle_of_all_halves(dtype):
+    x = np.arange(2**16, dtype=np.uint16).view(dtype)
+    with np.errstate(invalid="ignore"):
+        want = np.angle(x.astype("float32")).astype(dtype).astype("float32")
+    assert_array_equal(sz.angle(x).astype("float32"), want)
+
+
+def test_take_keeps_the_order_of_the_axes(rng, device):
+    stored = whole_numbers(rng, (4, 5, 9001), "int16")
+    for order in itertools.permutations(range(3)):
+        values, x = stored.transpose(order), sz.permute_dims(sz.asarray(stored, device=device), order)
+        for axis, shape in itertools.product(range(3), ((), (3,), (2, 3))):
+            indices = rng.integers(-4, 4, shape)
+            got = sz.take(x, sz.asarray(indices, device=device), axis)
+            assert_array_equal(np.asarray(got), np.take(values, indices, axis))
+            if len(shape) == 1:
+                assert_array_equal(np.argsort(got.strides), np.argsort(values.strides))
+                assert_array_equal(np.asarray(x[(slice(None),) * axis + (indices,)]), np.asarray(got))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32"])
+def test_einsum_of_transposed_and_broadcast_operands(dtype, rng, device):
+    def views(shape):
+        stored = rng.integers(0, 2, shape).astype(dtype)
+        yield np.asfortranarray(stored), sz.asarray(stored.T.copy(), device=device).T
+        for part in (stored[:1], stored[..., :1]):
+            yield np.broadcast_to(part, shape), sz.broadcast_to(sz.asarray(part.copy(), device=device), shape)
+
+    for equation, *shapes in (
+        ("bixy,ioxy->boxy", (7, 3, 4, 5), (3, 6, 4, 5)),
+        ("ij,jk->ik", (9, 8), (8, 3)),
+        ("ij,jk,kl->li", (3, 4), (4, 9), (9, 2)),
+        ("iji,j->ij", (4, 5, 4), (5,)),
+        ("ij,ij->", (4, 5), (4, 5)),
+        ("ijk->ki", (4, 5, 6)),
+    ):
+        for operands in itertools.product(*map(views, shapes)):
+            values, tensors = zip(*operands, strict=True)
+            assert_array_equal(np.asarray(sz.einsum(equation, *tensors)), np.einsum(equation, *values))
+
+
+def test_einsum_follows_its_largest_operand():
+    x, y = np.ones((9, 8)), np.ones((8, 3))
+    assert np.asarray(sz.einsum("ij,jk->ik", np.asfortranarray(x), y)).flags.f_contiguous
+    assert np.asarray(sz.einsum("ij,jk->ki", x, np.asfortranarray(y))).flags.c_contiguous
