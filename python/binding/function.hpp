@@ -88,6 +88,9 @@ class Function {
     } else {
       Result result = compute(std::index_sequence_for<Types...>());
       if (function.out_ >= 0 && slots[function.out_] != Py_None) return Ref::to(slots[function.out_]);
+      if constexpr (std::is_same_v<Result, Tensor> && sizeof...(Types) > 0) {
+        if (is_tensor(slots[0]) && tensor_in(slots[0]).state() == result.state()) return Ref::to(slots[0]);
+      }
       return to_python(std::move(result));
     }
   }

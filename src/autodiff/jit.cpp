@@ -86,8 +86,10 @@ uint64_t Compiled::hash_of_kind(const Tensor& argument) {
 Tensors Compiled::operator()(const Tensors& arguments) const {
   return named("jit", [&] {
     state_->check(*this, arguments);
-    const Tensors inputs = state_->inputs_for(arguments);
-    Tensors results = autodiff::run_plan(*state_->plan_for(inputs), inputs);
+    const auto run = [&](const Tensors& inputs) { return autodiff::run_plan(*state_->plan_for(inputs), inputs); };
+    const bool are_all_inputs =
+        arguments.size() == state_->graph.inputs.size() && std::ranges::all_of(arguments, &Tensor::is_dense);
+    Tensors results = are_all_inputs ? run(arguments) : run(state_->inputs_for(arguments));
     if (!state_->encoded_results.empty()) results = with_parts(state_->encoded_results, results);
     return results;
   });

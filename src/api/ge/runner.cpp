@@ -4,6 +4,12 @@
 #include "suanzi/creation.hpp"
 
 namespace suanzi::graphs {
+namespace {
+
+// Spares a small run the cost of copying a handle.
+Tensor on(Device device, Tensor x) { return x.device() == device ? std::move(x) : to_device(x, device); }
+
+}  // namespace
 
 std::vector<ge::Tensor> Runner::run(const std::vector<ge::Tensor>& inputs) {
   if (inputs.size() != steps_.input_count) {
@@ -14,7 +20,7 @@ std::vector<ge::Tensor> Runner::run(const std::vector<ge::Tensor>& inputs) {
   std::vector<uint8_t> deciding_bytes;
   for (const ge::Tensor& input : inputs) {
     const Step& step = steps_.list[arguments.size()];
-    arguments.push_back(within(step.label, [&] { return to_device(view_of(input), device_); }));
+    arguments.push_back(within(step.label, [&] { return on(device_, view_of(input)); }));
     if (step.decides_shape)
       deciding_bytes.insert(deciding_bytes.end(), input.GetData(), input.GetData() + input.GetSize());
   }
@@ -24,8 +30,8 @@ std::vector<ge::Tensor> Runner::run(const std::vector<ge::Tensor>& inputs) {
 
   std::vector<ge::Tensor> outputs;
   outputs.reserve(steps_.outputs.size());
-  for (const Tensor& result : variant->compiled(arguments)) {
-    outputs.push_back(result_of(to_device(result, {}), steps_.list[steps_.outputs[outputs.size()]].format));
+  for (Tensor& result : variant->compiled(arguments)) {
+    outputs.push_back(result_of(on({}, std::move(result)), steps_.list[steps_.outputs[outputs.size()]].format));
   }
   return outputs;
 }

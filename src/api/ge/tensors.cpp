@@ -43,14 +43,22 @@ bool has_unknown_rank(const Dims& shape) { return shape == Dims{ge::UNKNOWN_DIM_
 
 size_t bytes_in(const Tensor& memory) { return memory.defined() ? memory.size() * size_of(memory.dtype()) : 0; }
 
-Tensor copied_bytes(const uint8_t* data, size_t size, ge::Placement placement) {
+// In the described dtype and shape if the bytes fit them, which saves each run a view.
+Tensor copied_bytes(const uint8_t* data, size_t size, const ge::TensorDesc& desc) {
   if (size == 0) return {};
   if (data == nullptr) fail(ErrorKind::invalid_argument, "data is null, but size is ", size);
   if (size > PTRDIFF_MAX) fail(ErrorKind::out_of_memory, "cannot allocate ", size, " bytes of host memory");
-  const Device device = placement == ge::kPlacementDevice ? acl::present_device() : Device();
+  const Device device = desc.GetPlacement() == ge::kPlacementDevice ? acl::present_device() : Device();
   const Tensor bytes =
       Tensor::over(const_cast<uint8_t*>(data), DType::uint8, {static_cast<int64_t>(size)}, {1}, device);
-  return device.is_cpu() ? from_host(data, DType::uint8, bytes.shape()) : to_device(bytes, {});
+  Tensor copy = device.is_cpu() ? from_host(data, DType::uint8, bytes.shape()) : to_device(bytes, {});
+  const int element = ge::GetSizeByDataType(desc.GetDataType());
+  const std::vector<int64_t>& shape = desc.shape().dims();
+  if (element < 0 || shape.size() > kMaxRank || copy.size() % element != 0 ||
+      copy.size() / element != desc.shape().GetShapeSize()) {
+    return copy;
+  }
+  return suanzi::view_of(copy, {dtype_of("", desc.GetDataType()), shape, row_major_strides(shape)}, 0);
 }
 
 }  // namespace
@@ -69,6 +77,8 @@ Tensor view_of(const ge::Tensor& tensor) {
   const auto& [desc, memory] = tensor.state();
   const DType dtype = dtype_of("the dtype", desc.GetDataType());
   require_plain("the tensor", desc.GetFormat());
+  if (memory.defined() && memory.dtype() == dtype && std::ranges::equal(memory.shape(), desc.shape().dims()))
+    return memory;
   const Dims shape = desc.shape().dims();
   check_shape(shape, dtype);
   if (const size_t needed = element_count(shape) * size_of(dtype); bytes_in(memory) != needed) {
@@ -78,12 +88,12 @@ Tensor view_of(const ge::Tensor& tensor) {
   return memory.defined() ? suanzi::view_of(memory, {dtype, shape, row_major_strides(shape)}, 0) : empty(shape, dtype);
 }
 
-ge::Tensor result_of(const Tensor& x, ge::Format format) {
+ge::Tensor result_of(Tensor x, ge::Format format) {
   ge::TensorDesc desc(ge::Shape(std::vector(x.shape().begin(), x.shape().end())), format,
                       kTypes[static_cast<int>(x.dtype())].type);
   desc.SetRealDimCnt(x.ndim());
-  return ge::Tensor(std::make_shared<ge::detail::TensorState>(
-      ge::detail::TensorState{std::move(desc), x.size() == 0 ? Tensor() : x}));
+  return ge::Tensor(
+      std::make_shared<ge::detail::TensorState>(std::move(desc), x.size() == 0 ? Tensor() : std::move(x)));
 }
 
 const ge::TensorDesc& any_tensor() {
@@ -136,8 +146,7 @@ const uint8_t* Tensor::GetData() const { return const_cast<Tensor*>(this)->GetDa
 size_t Tensor::GetSize() const { return suanzi::graphs::bytes_in(state_->memory); }
 
 graphStatus Tensor::SetData(const uint8_t* data, size_t size) {
-  return graph_call(__func__,
-                    [&] { state_->memory = suanzi::graphs::copied_bytes(data, size, state_->desc.GetPlacement()); });
+  return graph_call(__func__, [&] { state_->memory = suanzi::graphs::copied_bytes(data, size, state_->desc); });
 }
 
 }  // namespace ge

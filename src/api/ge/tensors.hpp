@@ -22,7 +22,7 @@ std::string name_in_graph(DType dtype);
 // The tensor's data as its description says, in place. It refuses data of another size.
 Tensor view_of(const ge::Tensor& tensor);
 // Shares x, which is dense and on the host.
-ge::Tensor result_of(const Tensor& x, ge::Format format);
+ge::Tensor result_of(Tensor x, ge::Format format);
 
 // A description that any tensor fits.
 const ge::TensorDesc& any_tensor();
