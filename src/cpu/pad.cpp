@@ -120,7 +120,7 @@ class Pad final : public Executable {
 
     alignas(64) std::byte staging[kTileBytes];
     const std::byte* source_end = in;
-    std::byte* tile = streams_ ? staging : out;
+    std::byte* tile = streamer ? staging : out;
     row_.for_each_run(first_row, rows, kernel_.mode, [&](int64_t row, const PadRun& down) {
       column_.for_each_run(first_column, columns, kernel_.mode, [&](int64_t column, const PadRun& across) {
         std::byte* to = tile + row * row_.out_pitch + column * column_.out_pitch;

@@ -8,13 +8,6 @@
 namespace suanzi::cpu::matmul {
 namespace {
 
-// GCC drops calls to a function that only prefetches, unless it is inlined.
-[[gnu::always_inline]] inline void prefetch(const Matrix& matrix, int64_t rows, int64_t row_bytes) {
-  for (int64_t i = 0; i < rows; ++i) {
-    for (int64_t at = 0; at < row_bytes; at += kLineBytes) __builtin_prefetch(matrix.from(i, 0).data + at, 0, 2);
-  }
-}
-
 class Blocked final : public Method {
  public:
   Blocked(const Problem& problem, Lanes lanes)
@@ -98,7 +91,8 @@ class Blocked final : public Method {
     const Matrix panels = dense_rows(memory, width);
     const int64_t rows = b.column == cut_.size && n > width ? Blocking::kStreams : k;
     for (int64_t p = 0; p < k; p += rows) {
-      prefetch(b.from(p + rows, 0), std::min(k - p - rows, rows), n * cut_.size);
+      for (int64_t next = p + rows; next < std::min(k, p + 2 * rows); ++next)
+        prefetch_run(b.from(next, 0).data, n * cut_.size);
       for (int64_t j = 0, first_row = p; j < n; j += width, first_row += k) {
         steps_.copy(panels.from(first_row, 0), b.from(p, j), std::min(k - p, rows), std::min(n - j, width), true);
       }

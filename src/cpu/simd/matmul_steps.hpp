@@ -64,4 +64,9 @@ struct MatmulSteps {
 // For dtypes of 32 bits or more, on the best target that this processor runs.
 const MatmulSteps& matmul_steps(DType dtype);
 
+// Into the second-level cache. GCC drops calls to a function that only prefetches, unless it is inlined.
+[[gnu::always_inline]] inline void prefetch_run(const std::byte* from, int64_t bytes) {
+  for (int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at, 0, 2);
+}
+
 }  // namespace suanzi::cpu

@@ -69,10 +69,6 @@ struct ByColumns {
     return kTiles[(vectors - 1) * kMostRows + rows - 1];
   }
 
-  static HWY_INLINE void prefetch_run(const std::byte* from, int64_t bytes) {
-    for (int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at, 0, 2);
-  }
-
   static void multiply(const Product& product, Panels panels) {
     const int64_t height = rows_for(panels.vectors), width = panels.vectors * E::kLanes;
     // A tall a is not in the core's caches. Each tile then asks for a row of the next strip, and for its own part of c.
