@@ -3,12 +3,11 @@
 import argparse
 import json
 import math
-import random
 import re
 import statistics
 from pathlib import Path
 
-from bench import calculus, derivatives, fourier, kinds, linalg, operators, targets
+from bench import calculus, derivatives, fourier, kinds, linalg, operators, recorded, targets
 from bench.libraries import LIBRARIES
 from bench.measure import LIMIT, Settings, Times, fastest_peer, measure, speedup
 from bench.workload import OURS, Workload
@@ -28,16 +27,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=5, help="turns that each library gets (default %(default)s)")
     add("--milliseconds", type=float, default=10, help="time spent on a row in each turn (default %(default)s)")
     add("--settled", type=float, default=math.inf, help="a speedup past which a row has no further rounds")
-    add("--one-in", type=int, default=1, help="time only a sample of the rows, which the seed draws")
+    add("--rotate", action="store_true", help="pair each dtype with one layout, in place of all of them")
     add("--seed", type=int, default=0, help="draws the values, and the sweep's odd sizes")
     add("--record", type=Path, help="a JSON file of times to update, which also supplies those of peers left out")
     return parser.parse_args()
-
-
-def is_drawn(row: Workload, one_in: int, seed: int) -> bool:
-    """The interfaces of one call are drawn together."""
-    call = row.name.removesuffix(f"/{row.native.interface}") if row.native else row.name
-    return one_in == 1 or random.Random(f"{seed} {call}").randrange(one_in) == 0
 
 
 def figure(microseconds: float) -> str:
@@ -60,7 +53,8 @@ def main() -> None:
     arguments = parse_arguments()
     rows = [row for family in FAMILIES for row in family.workloads(arguments.seed)]
     rows = [row for row in rows if re.search(arguments.filter, row.name)]
-    rows = [row for row in rows if is_drawn(row, arguments.one_in, arguments.seed)]
+    if arguments.rotate:
+        rows = recorded.in_rotation(rows, arguments.seed)
     if not rows:
         raise SystemExit(f"no row matches {arguments.filter!r}; --list names them")
     if arguments.list:

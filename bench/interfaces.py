@@ -45,7 +45,10 @@ class NativeTimer:
 
     def __init__(self, native: Native, inputs: Sequence[NDArray[Any]], expected: NDArray[Any]) -> None:
         # aclnn writes to it, so it is laid out as the result that the peers choose.
-        result = np.zeros_like(expected, order="K" if native.interface == "aclnn" else "C")
+        strides = np.empty_like(expected).strides if native.interface == "aclnn" else None
+        result: NDArray[Any] = np.ndarray(
+            expected.shape, expected.dtype, np.zeros(expected.nbytes, np.uint8), 0, strides
+        )
         self.arrays = [*inputs, result]
         operands = (Operand * len(self.arrays))(*map(operand_of, self.arrays))
         numbers = (ctypes.c_double * len(native.numbers))(*native.numbers)
@@ -55,7 +58,9 @@ class NativeTimer:
         weakref.finalize(self, module().release, self.call)
         if not self:
             return
-        if not np.array_equal(result, expected):
+        if not np.array_equal(
+            *(each.view(f"u{each.itemsize}") if each.itemsize == 2 else each for each in (result, expected))
+        ):
             own, wanted = (each.astype(np.complex128) for each in (result, expected))
             np.testing.assert_allclose(own, wanted, 1e-5, 1e-5, err_msg=f"{native} and Python disagree")
         if native.interface != "aclnn":

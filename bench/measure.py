@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -94,12 +95,17 @@ def time_of_same_bytes(workload: Workload, results: list[Outcome]) -> float:
 
 def prepare(batch: list[Workload], workers: dict[str, Worker], settings: Settings) -> dict[str, list[Outcome]]:
     """Suanzi's results, for the rows that it can run."""
-    ours: dict[str, list[Outcome]] = workers[OURS].call("prepare", batch)
-    for peer in workers.keys() - {OURS}:
-        rows = [row for row in batch if peer in row.code and row.name in ours]
-        theirs = workers[peer].call("prepare", rows)
-        unlike, agreed = [], set()
-        for row in (row for row in rows if row.name in theirs):
+    # Nothing is timed meanwhile, except by the planners of FFTW and the compilers, whose rows take turns.
+    is_eager = all(row.code.keys() <= {OURS, "numpy", "scipy", "torch"} for row in batch)
+    replies = {}
+    for name, worker in workers.items():
+        reply = worker.start("prepare", [row for row in batch if name in row.code])
+        replies[name] = reply if is_eager else repeat(reply()).__next__
+    outcomes: dict[str, dict[str, list[Outcome]]] = {name: reply() for name, reply in replies.items()}
+    ours = outcomes.pop(OURS)
+    for peer, theirs in outcomes.items():
+        unlike, agreed = [name for name in theirs if name not in ours], set()
+        for row in (row for row in batch if row.name in theirs and row.name in ours):
             own, other = ours[row.name], theirs[row.name]
             if row.peers_may_lack_it and [each.dtype for each in own] != [each.dtype for each in other]:
                 unlike.append(row.name)

@@ -3,6 +3,7 @@ each interface, beside the peers' calls of that name.
 """
 
 import math
+import random
 import re
 import sys
 from collections.abc import Iterator
@@ -65,8 +66,8 @@ MEMORY_BOUND = """negative square is_positive floor ceil round relu isnan isfini
     .*_like copy astype .*pad.* sum mean max min concat stack roll fft.i?fftshift"""
 # The order of eigenvalues differs between libraries, as does the size of a nearly singular solution. The peers' long
 # running sums drift in narrow dtypes, and the variance and spectrum of equal numbers are all rounding.
-UNCOMPARED = r"""linalg\.(eig|eigvals|solve|inv)/.* (var|std)/.*/broadcast-0 fft.*n/.*/broadcast
-    (sum|mean|prod|var|std|cumulative_sum|linalg\.norm)/(b?float16|float32|complex64)/(?!middle).*"""
+UNCOMPARED = r"""linalg\.(eig|eigvals|solve|inv)/.* (var|std)/.*/broadcast-0/.* fft.*n/.*/broadcast/.*
+    (sum|mean|prod|var|std|cumulative_sum|linalg\.norm)/(b?float16/(?!middle).*|(float32|complex64)/(?!middle).*M)"""
 
 
 def is_among(patterns: str, text: str) -> bool:
@@ -169,10 +170,26 @@ def workloads(size: str, shape: tuple[int, ...]) -> Iterator[Workload]:
                     call.code(),
                     AHEAD,
                     limit=SAME_BYTES if is_memory_bound else "",
-                    compares_values=not is_among(UNCOMPARED, f"{name}/{dtype}/{variant}"),
+                    compares_values=not is_among(UNCOMPARED, f"{name}/{dtype}/{variant}/{size}"),
                     tolerance=TOLERANCES.get(dtype),
                     peers_may_lack_it=True,
                 )
                 yield row
                 for interface in INTERFACES:
                     yield replace(row, name=f"{row.name}/{interface}", native=Native(interface, name, (*call.numbers,)))
+
+
+def in_rotation(rows: list[Workload], seed: int) -> list[Workload]:
+    """The fewest of a record's calls that have each of its dtypes and each of its variants. Other rows all stay."""
+    cases: dict[str, tuple[set[str], set[str]]] = {}
+    for row in (row for row in rows if row.peers_may_lack_it):
+        _, name, dtype, variant, *_ = row.name.split("/")
+        dtypes, layouts = cases.setdefault(name, (set(), set()))
+        dtypes.add(dtype)
+        layouts.add(variant)
+    chosen = set()
+    for name, case in cases.items():
+        draws = random.Random(f"{seed} {name}")
+        first, second = (draws.sample(sorted(each), len(each)) for each in case)
+        chosen |= {(name, first[i % len(first)], second[i % len(second)]) for i in range(max(map(len, case)))}
+    return [row for row in rows if not row.peers_may_lack_it or tuple(row.name.split("/")[1:4]) in chosen]

@@ -5,6 +5,7 @@ import statistics
 import time
 import timeit
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 from multiprocessing.connection import Connection
@@ -140,9 +141,13 @@ class Worker:
         self.process.start()
         other_end.close()
 
-    def call(self, method: str, *arguments: object) -> Any:
+    def start(self, method: str, *arguments: object) -> Callable[[], Any]:
+        """Returns what waits for the reply."""
         self.connection.send((method, *arguments))
-        return self.connection.recv()
+        return self.connection.recv
+
+    def call(self, method: str, *arguments: object) -> Any:
+        return self.start(method, *arguments)()
 
     def close(self) -> None:
         self.process.terminate()

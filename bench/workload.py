@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import ml_dtypes
@@ -12,10 +13,18 @@ from numpy.typing import NDArray
 OURS = "suanzi"
 SAME_BYTES = "same bytes"  # the limit of reading the inputs and writing the results
 TIE = 1.15  # no more than this many times behind
+# Past this many, an array's values repeat, which is quicker to make and costs the same to compute on.
+MOST_DISTINCT = 4_000_037
 
 
 def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
+@lru_cache(16)
+def uniform_values(seed: int, low: float, high: float, count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    values = np.random.default_rng(seed).uniform(low, high, count)
+    return values > 0 if dtype.kind == "b" else values.astype(dtype)
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,10 @@ class Array:
         start = -memory.ctypes.data % 64 + self.skew
         array = memory[start : start + self.nbytes].view(dtype)
         parts = array.view(array.real.dtype) if dtype.kind == "c" else array
-        # Past a few million the values repeat, which is quicker to make and costs the same to compute on.
-        values = np.random.default_rng(seed).uniform(self.low, self.high, min(parts.size, 4_000_037))
+        values = uniform_values(seed, self.low, self.high, min(parts.size, MOST_DISTINCT), parts.dtype)
         for first in range(0, parts.size, max(values.size, 1)):
             part = parts[first : first + values.size]
-            part[:] = values[: part.size] > 0 if dtype.kind == "b" else values[: part.size]
+            part[:] = values[: part.size]
         array = eval(f"x{self.view}", {"x": array.reshape(self.shape)})
         return np.broadcast_to(array, (self.rows, *array.shape[1:])) if self.rows else array
 

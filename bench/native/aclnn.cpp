@@ -83,17 +83,16 @@ std::map<std::string, Operator> operators() {
   WITH_LIST(reflection_pad3d, ReflectionPad3d) WITH_LIST(replication_pad1d, ReplicationPad1d)
   WITH_LIST(replication_pad2d, ReplicationPad2d) WITH_LIST(replication_pad3d, ReplicationPad3d)
   WITH_LIST(broadcast_to, Expand) WITH_LIST(permute_dims, Permute)
-      // clang-format on
-      ROW(elu, Elu, x[0], one, one, one, out) ROW(elu_backward, EluBackward, x[0], one, one, one, false, x[1], out)
-          ROW(celu, Celu, x[0], one, out) ROW(threshold, Threshold, x[0], a.scalars[1], a.scalars[2], out)
-              ROW(add, Add, x[0], x[1], one, out) ROW(subtract, Sub, x[0], x[1], one, out)
-                  ROW(where, SWhere, x[0], x[1], x[2], out) ROW(pad, ConstantPadNd, x[0], a.reversed_pairs, a.zero, out)
-                      ROW(matmul, Matmul, x[0], x[1], out, 0) ROW(einsum, Einsum, a.inputs, kEquation, out)
-                          ROW(sum, ReduceSum, x[0], a.integers, false, a.dtype, out)
-                              ROW(mean, Mean, x[0], a.integers, false, a.dtype, out)
-                                  ROW(astype, Cast, x[0], a.dtype, out) ROW(copy, InplaceCopy, out, x[0])
-                                      ROW(concat, Cat, a.inputs, a.n[0], out) ROW(zeros_like, InplaceZero, out)
-                                          ROW(full_like, InplaceFillScalar, out, one) return all;
+  ROW(elu, Elu, x[0], one, one, one, out) ROW(elu_backward, EluBackward, x[0], one, one, one, false, x[1], out)
+  ROW(celu, Celu, x[0], one, out) ROW(threshold, Threshold, x[0], a.scalars[1], a.scalars[2], out)
+  ROW(add, Add, x[0], x[1], one, out) ROW(subtract, Sub, x[0], x[1], one, out) ROW(where, SWhere, x[0], x[1], x[2], out)
+  ROW(pad, ConstantPadNd, x[0], a.reversed_pairs, a.zero, out) ROW(matmul, Matmul, x[0], x[1], out, 0)
+  ROW(einsum, Einsum, a.inputs, kEquation, out) ROW(sum, ReduceSum, x[0], a.integers, false, a.dtype, out)
+  ROW(mean, Mean, x[0], a.integers, false, a.dtype, out) ROW(astype, Cast, x[0], a.dtype, out)
+  ROW(copy, InplaceCopy, out, x[0]) ROW(concat, Cat, a.inputs, a.n[0], out) ROW(zeros_like, InplaceZero, out)
+  ROW(full_like, InplaceFillScalar, out, one)
+  return all;
+  // clang-format on
 }
 
 }  // namespace
@@ -109,7 +108,9 @@ Call through_aclnn(const std::string& name, const Arguments& arguments) {
   return [phases, descriptors = std::make_shared<Descriptors>(arguments)](bool) {
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;
-    check(phases.phase_one(*descriptors, &bytes, &executor));
+    const aclnnStatus status = phases.phase_one(*descriptors, &bytes, &executor);
+    if (status == ACLNN_ERR_PARAM_INVALID) throw Unavailable();
+    check(status);
     suanzi::Tensor& workspace = descriptors->workspace;
     if (std::cmp_less(workspace.size(), bytes))
       workspace = suanzi::empty({static_cast<int64_t>(bytes)}, workspace.dtype());

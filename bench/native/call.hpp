@@ -39,7 +39,7 @@ using Call = std::function<void(bool keeps)>;
 struct Unavailable : std::exception {};
 
 inline void check(int64_t status) {
-  if (status != 0) throw Unavailable();
+  if (status != 0) throw std::runtime_error("a call failed with status " + std::to_string(status));
 }
 
 template <class Entry>

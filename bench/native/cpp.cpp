@@ -35,28 +35,23 @@ std::map<std::string, Operator> operators() {
   REDUCTION(all)
   FOURIER(fft) FOURIER(fft2) FOURIER(fftn) FOURIER(ifft) FOURIER(ifft2) FOURIER(ifftn) FOURIER(rfft) FOURIER(rfft2)
   FOURIER(rfftn) FOURIER(irfft) FOURIER(irfft2) FOURIER(irfftn) FOURIER(fftshift) FOURIER(ifftshift)
-      // clang-format on
-      ROW("threshold", threshold(x[0], n[0], n[1])) ROW("zeros", zeros(n, a.result.dtype())) ROW(
-          "ones", ones(n, a.result.dtype())) ROW("full", full(a.result.shape(), n.back(), a.result.dtype()))
-          ROW("full_like", full_like(x[0], n[0])) ROW("eye", eye(n[0], {}, 0, a.result.dtype())) ROW(
-              "arange", arange(0, n[0], 1, a.result.dtype()))
-              ROW("linspace", linspace(n[0], n[1], n[2], true, a.result.dtype())) ROW("meshgrid", meshgrid(x)[0]) ROW(
-                  "fft.fftfreq", fft::fftfreq(n[0], 1, a.result.dtype()))
-                  ROW("fft.rfftfreq", fft::rfftfreq(n[0], 1, a.result.dtype())) ROW(
-                      "linalg.eig", linalg::eig(x[0]).values) ROW("linalg.eigvals", linalg::eigvals(x[0]))
-                      ROW("linalg.solve", linalg::solve(x[0], x[1])) ROW("linalg.inv", linalg::inv(x[0]))
-                          ROW("linalg.matrix_power", linalg::matrix_power(x[0], n[0])) ROW(
-                              "linalg.norm", linalg::norm(x[0], {}, axes_of(a))) ROW("einsum", einsum(kEquation, x))
-                              ROW("pad", pad(x[0], a.alternate(0), a.alternate(1))) ROW("std", stddev(x[0], axes_of(a)))
-                                  ROW("cumulative_sum", cumulative_sum(x[0], n[0]))
-                                      ROW("astype", astype(x[0], a.result.dtype()))
-                                          ROW("moveaxis", moveaxis(x[0], {n[0]}, {n[1]}))
-                                              ROW("slice", slice(x[0], n.range(0, 3), n.range(3, 6), n.range(6, 9)))
-                                                  ROW("split", split(x[0], n[0], n[1])[0])
-                                                      ROW("unstack", unstack(x[0], n[0])[0])
-                                                          ROW("concat", concat(x, n[0])) ROW("stack", stack(x, n[0]))
-                                                              ROW("take", take(x[0], x[1], n[0]))
-                                                                  ROW("nonzero", nonzero(x[0])[0]) return all;
+  ROW("threshold", threshold(x[0], n[0], n[1])) ROW("zeros", zeros(n, a.result.dtype()))
+  ROW("ones", ones(n, a.result.dtype())) ROW("full", full(a.result.shape(), n.back(), a.result.dtype()))
+  ROW("full_like", full_like(x[0], n[0])) ROW("eye", eye(n[0], {}, 0, a.result.dtype()))
+  ROW("arange", arange(0, n[0], 1, a.result.dtype()))
+  ROW("linspace", linspace(n[0], n[1], n[2], true, a.result.dtype())) ROW("meshgrid", meshgrid(x)[0])
+  ROW("fft.fftfreq", fft::fftfreq(n[0], 1, a.result.dtype()))
+  ROW("fft.rfftfreq", fft::rfftfreq(n[0], 1, a.result.dtype())) ROW("linalg.eig", linalg::eig(x[0]).values)
+  ROW("linalg.eigvals", linalg::eigvals(x[0])) ROW("linalg.solve", linalg::solve(x[0], x[1]))
+  ROW("linalg.inv", linalg::inv(x[0])) ROW("linalg.matrix_power", linalg::matrix_power(x[0], n[0]))
+  ROW("linalg.norm", linalg::norm(x[0], {}, axes_of(a))) ROW("einsum", einsum(kEquation, x))
+  ROW("pad", pad(x[0], a.alternate(0), a.alternate(1))) ROW("std", stddev(x[0], axes_of(a)))
+  ROW("cumulative_sum", cumulative_sum(x[0], n[0])) ROW("astype", astype(x[0], a.result.dtype()))
+  ROW("moveaxis", moveaxis(x[0], {n[0]}, {n[1]})) ROW("slice", slice(x[0], n.range(0, 3), n.range(3, 6), n.range(6, 9)))
+  ROW("split", split(x[0], n[0], n[1])[0]) ROW("unstack", unstack(x[0], n[0])[0]) ROW("concat", concat(x, n[0]))
+  ROW("stack", stack(x, n[0])) ROW("take", take(x[0], x[1], n[0])) ROW("nonzero", nonzero(x[0])[0])
+  return all;
+  // clang-format on
 }
 
 }  // namespace

@@ -57,7 +57,10 @@ Call through_ge(const std::string& name, const Arguments& arguments) {
   check(session->AddGraph(0, ge::Graph().SetInputs(data).SetOutputs({node})));
   return [session, inputs, &result = arguments.result](bool keeps) {
     std::vector<ge::Tensor> outputs;
-    check(session->RunGraph(0, inputs, outputs));
+    const ge::Status status = session->RunGraph(0, inputs, outputs);
+    // GE has one status for every failure, so only the message tells a refused dtype.
+    if (status != 0 && std::string_view(ge::GEGetErrorMsgV2().GetString()).contains("DT_")) throw Unavailable();
+    check(status);
     if (!keeps) return;
     if (std::cmp_not_equal(outputs[0].GetSize(), result.size() * size_of(result.dtype()))) throw Unavailable();
     std::memcpy(result.data(), outputs[0].GetData(), outputs[0].GetSize());

@@ -1,6 +1,8 @@
 // What bench/interfaces.py loads.
 
+#include <cstdlib>
 #include <memory>
+#include <print>
 #include <span>
 
 #include "call.hpp"
@@ -48,6 +50,9 @@ bench::Prepared* prepare(const char* interface, const char* name, const bench::O
     prepared->call(true);
   } catch (const Unavailable&) {
     return nullptr;
+  } catch (const std::runtime_error& error) {
+    std::println(stderr, "{} through {}: {}", name, interface, error.what());
+    std::abort();
   }
   return prepared.release();
 }
