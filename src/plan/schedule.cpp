@@ -199,20 +199,30 @@ class Scheduler {
     }
   }
 
-  // Results that would repeat, as no load moves along their axis, are computed once and then copied.
+  // `shape`, but 1 along each axis that no load moves along.
+  static Dims distinct_results(const Program& program, Dims shape) {
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      const auto moves = [&](const Access& load) { return load.strides[axis] != 0; };
+      if (shape[axis] > 1 && std::ranges::none_of(program.loads, moves)) shape[axis] = 1;
+    }
+    return shape;
+  }
+
+  void emit_repeats(Access results, const Dims& distinct, const Dims& shape, const Access& out) {
+    results.strides = broadcast_strides(distinct, results.strides, shape);
+    emit(lower_map(copy_program(shape, results), out));
+  }
+
+  // Results that would repeat are computed once and then copied.
   void emit_reduce(const Node& node, const Access& out) {
     Program program = program_for(node.operands[0]);
-    Dims distinct = node.shape;
+    const Dims distinct = distinct_results(program, node.shape);
     for (int axis = 0; axis < distinct.size(); ++axis) {
-      const auto moves = [&](const Access& load) { return load.strides[axis] != 0; };
-      if (distinct[axis] > 1 && std::ranges::none_of(program.loads, moves)) distinct[axis] = program.shape[axis] = 1;
+      if (distinct[axis] != node.shape[axis]) program.shape[axis] = 1;
     }
-    const bool repeats = distinct != node.shape;
-    Access results = repeats ? temporary(node.dtype, distinct) : out;
+    const Access results = distinct == node.shape ? out : temporary(node.dtype, distinct);
     emit(lower_reduce(static_cast<Opcode>(node.code), std::move(program), distinct, results));
-    if (!repeats) return;
-    results.strides = broadcast_strides(distinct, results.strides, node.shape);
-    emit_map(copy_program(node.shape, results), out);
+    if (distinct != node.shape) emit_repeats(results, distinct, node.shape, out);
   }
 
   // In the body of a region, a third operand is a sum to add the product to.
@@ -260,8 +270,18 @@ class Scheduler {
 
   void emit(Kernel kernel) { schedule_.kernels.push_back(std::move(kernel)); }
 
+  // As for a reduction, but a second kernel pays only for many repeats among many elements.
   void emit_map(Program program, const Access& out) {
-    if (element_count(program.shape) > 0) emit(lower_map(std::move(program), out));
+    const Dims shape = program.shape, distinct = distinct_results(program, shape);
+    const int64_t count = element_count(shape);
+    if (count == 0) return;
+    if (count < 1 << 15 || element_count(distinct) > count / 8 || program.instructions.size() == 1 ||
+        program.loads.empty())
+      return emit(lower_map(std::move(program), out));
+    const Access results = temporary(out.dtype, distinct);
+    program.shape = distinct;
+    emit(lower_map(std::move(program), results));
+    emit_repeats(results, distinct, shape, out);
   }
 
   // Copies a node to `access`, unless it is there already.

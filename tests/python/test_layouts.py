@@ -259,3 +259,17 @@ def test_einsum_follows_its_largest_operand():
     x, y = np.ones((9, 8)), np.ones((8, 3))
     assert np.asarray(sz.einsum("ij,jk->ik", np.asfortranarray(x), y)).flags.f_contiguous
     assert np.asarray(sz.einsum("ij,jk->ki", x, np.asfortranarray(y))).flags.c_contiguous
+
+
+def test_a_function_of_a_broadcast_tensor(rng, device):
+    for stored in ((1, 1, 1), (1, 40, 33), (30, 1, 33), (30, 40, 1)):
+        values = np.broadcast_to(rng.normal(size=stored), (30, 40, 33))
+        x = sz.broadcast_to(sz.asarray(values[tuple(map(slice, stored))].copy(), device=device), values.shape)
+        assert_array_equal(np.asarray(x > 0), values > 0)
+        assert_array_equal(np.asarray(sz.jit(lambda x: abs(x) * x)(x)), abs(values) * values)
+        out = sz.zeros((33, 40, 30), sz.float64, device=device).T
+        assert_array_equal(np.asarray(sz.square(x, out=out)), values * values)
+    rows = rng.normal(size=(300, 200))
+    want = np.broadcast_to(-rows[7], rows.shape)
+    sz.negative(np.broadcast_to(rows[7], rows.shape), out=sz.asarray(rows))
+    assert_array_equal(rows, want)
