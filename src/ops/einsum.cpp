@@ -137,8 +137,9 @@ Tensor evaluate(const Equation& equation, std::span<const Tensor> operands) {
     const Dims order = axes_in_memory(operands[i]);
     uint32_t kept = 0;
     for (int axis = 0; axis < order.size(); ++axis) kept |= uint32_t{output[equation.inputs[i][axis]]} << axis;
-    const Tensor value = convert(ir::permute(without_repeats(operands[i], kept), order), compute_type(dtype));
-    terms.push_back(simplified({value, permuted(equation.inputs[i], order)}));
+    // A view would end a scalar's weakness, and with it the check that it fits.
+    const Tensor view = order.empty() ? operands[i] : ir::permute(without_repeats(operands[i], kept), order);
+    terms.push_back(simplified({convert(view, compute_type(dtype)), permuted(equation.inputs[i], order)}));
     needed |= seen & set_of(terms.back().labels);
     seen |= set_of(terms.back().labels);
   }

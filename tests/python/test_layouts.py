@@ -273,3 +273,8 @@ def test_a_function_of_a_broadcast_tensor(rng, device):
     want = np.broadcast_to(-rows[7], rows.shape)
     sz.negative(np.broadcast_to(rows[7], rows.shape), out=sz.asarray(rows))
     assert_array_equal(rows, want)
+
+
+def test_einsum_refuses_a_number_that_does_not_fit():
+    with pytest.raises(ValueError, match="300 does not fit int8"):
+        sz.einsum("i,->i", np.ones(2, "int8"), 300)
