@@ -46,6 +46,12 @@ SUANZI_FORMULA Mask<kWidth / 2, N> narrowed(Mask<kWidth, N> mask) {
     return {narrowed(mask.lo), narrowed(mask.hi)};
   } else {
     const typename Mask<kWidth, N / 2>::Tag wide;
+    if constexpr (HWY_TARGET == HWY_AVX2 && kWidth == 8) {
+      // Either half of a lane will do, where Highway would emulate a saturating conversion.
+      const typename Narrow::Tag tag;
+      const auto halves = [&](auto part) HWY_ATTR { return hn::BitCast(tag, hn::VecFromMask(wide, part.raw)); };
+      return {hn::MaskFromVec(hn::ConcatEven(tag, halves(mask.hi), halves(mask.lo)))};
+    }
     return {hn::OrderedDemote2MasksTo(typename Narrow::Tag(), wide, mask.lo.raw, mask.hi.raw)};
   }
 }
@@ -54,6 +60,9 @@ template <size_t kWidth, size_t N>
 SUANZI_FORMULA void store(Mask<kWidth, N> mask, void* to) {
   if constexpr (Mask<kWidth, N>::kSplit && kWidth > 1) {
     store(narrowed(mask), to);
+  } else if constexpr (HWY_TARGET == HWY_AVX2 && kWidth > 2) {
+    const auto lanes = hn::VecFromMask(typename Mask<kWidth, N>::Tag(), mask.raw);
+    store(Pack<uint8_t, N>(hn::TruncateTo(typename Mask<1, N>::Tag(), lanes)) & Pack<uint8_t, N>(1), to);
   } else if constexpr (kWidth > 1) {
     store(Mask<1, N>{hn::DemoteMaskTo(typename Mask<1, N>::Tag(), typename Mask<kWidth, N>::Tag(), mask.raw)}, to);
   } else {
