@@ -52,7 +52,7 @@ struct Reduction {
   // Keeps the reduced axes, and gives `identity` where they are empty.
   Tensor fold(Opcode combine, const Tensor& x, bool identity) const {
     if (count == 0) return ir::broadcast(ir::constant(identity, x.dtype()), with_ones);
-    const Tensor once = ir::reduce(combine, x, mask);
+    Tensor once = ir::reduce(combine, x, mask);
     if (repeats == 1 || combine == Opcode::maximum || combine == Opcode::minimum) return once;
     return combine == Opcode::add ? multiple_of(once, repeats) : power_of(once, repeats);
   }
