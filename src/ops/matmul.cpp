@@ -5,6 +5,7 @@
 #include "ops/call.hpp"
 #include "ops/encoded/sparse.hpp"
 #include "ops/promotion.hpp"
+#include "ops/repeated_squaring.hpp"
 #include "suanzi/linalg.hpp"
 
 namespace suanzi {
@@ -101,13 +102,7 @@ Tensor linalg::matrix_power(const Tensor& x, int64_t n, const Tensor& out) {
     const int64_t order = square_order("x", x);
     if (n < 0) fail(ErrorKind::invalid_argument, "n is ", n, ", but must be 0 or more");
     if (n == 0) return ir::broadcast(traced_identity(order, x.dtype()), x.shape());
-    const Tensor base = convert(x, compute_type(x.dtype()));
-    Tensor power = base;
-    for (int bit = 62 - __builtin_clzll(n); bit >= 0; --bit) {
-      power = traced_matmul(power, power);
-      if ((n >> bit & 1) != 0) power = traced_matmul(power, base);
-    }
-    return ir::cast(power, x.dtype());
+    return ir::cast(power_by_squaring(convert(x, compute_type(x.dtype())), n, traced_matmul), x.dtype());
   };
   return Call("matrix_power").attr(n).into(out).run(body, x);
 }

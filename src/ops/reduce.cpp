@@ -1,14 +1,14 @@
 #include "suanzi/reduce.hpp"
 
-#include <bit>
+#include <functional>
 
 #include "core/layout.hpp"
 #include "ir/primitives.hpp"
-#include "ir/trace.hpp"
 #include "ops/call.hpp"
 #include "ops/encoded/sparse.hpp"
 #include "ops/memory_order.hpp"
 #include "ops/promotion.hpp"
+#include "ops/repeated_squaring.hpp"
 #include "suanzi/complex.hpp"
 #include "suanzi/elementwise.hpp"
 #include "suanzi/shape.hpp"
@@ -28,13 +28,7 @@ Tensor multiple_of(const Tensor& x, int64_t n) {
 // By squaring, which doubles every error so far, so floats take their widest type.
 Tensor power_of(const Tensor& x, int64_t n) {
   const DType wide = is_complex(x) ? DType::complex128 : has_kind(kFloat, x.dtype()) ? DType::float64 : x.dtype();
-  const Tensor base = ir::cast(x, wide);
-  Tensor power = base;
-  for (int bit = std::bit_width(static_cast<uint64_t>(n)) - 2; bit >= 0; --bit) {
-    power = power * power;
-    if ((n >> bit & 1) != 0) power = power * base;
-  }
-  return ir::cast(power, x.dtype());
+  return ir::cast(power_by_squaring(ir::cast(x, wide), n, std::multiplies()), x.dtype());
 }
 
 // A tensor's axes, divided into the reduced and the kept.
