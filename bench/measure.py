@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -97,11 +96,11 @@ def prepare(batch: list[Workload], workers: dict[str, Worker], settings: Setting
     """Suanzi's results, for the rows that it can run."""
     # Nothing is timed meanwhile, except by the planners of FFTW and the compilers, whose rows take turns.
     is_eager = all(row.code.keys() <= {OURS, "numpy", "scipy", "torch"} for row in batch)
-    replies = {}
-    for name, worker in workers.items():
-        reply = worker.start("prepare", [row for row in batch if name in row.code])
-        replies[name] = reply if is_eager else repeat(reply()).__next__
-    outcomes: dict[str, dict[str, list[Outcome]]] = {name: reply() for name, reply in replies.items()}
+    rows = {name: [row for row in batch if name in row.code] for name in workers}
+    outcomes: dict[str, dict[str, list[Outcome]]] = {}
+    for together in [list(workers)] if is_eager else [[name] for name in workers]:
+        replies = {name: workers[name].start("prepare", rows[name]) for name in together}
+        outcomes |= {name: reply() for name, reply in replies.items()}
     ours = outcomes.pop(OURS)
     for peer, theirs in outcomes.items():
         unlike, agreed = [name for name in theirs if name not in ours], set()
